@@ -1,0 +1,10 @@
+//! Turns the syntax of a kernel into checked GPU code. Data flows one way:
+//! [`front`] builds the [`ir`], [`check`] proves it or rejects it, [`cuda`] writes it as CUDA C,
+//! and [`nvrtc`] compiles that.
+
+pub mod check;
+pub mod cuda;
+pub mod diagnostic;
+pub mod front;
+pub mod ir;
+pub mod nvrtc;

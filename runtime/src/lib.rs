@@ -1,0 +1,1 @@
+//! CUDA kernels in stable Rust, checked at build time.

@@ -1,0 +1,1 @@
+//! What the examples and the end-to-end tests share.
