@@ -1,0 +1,78 @@
+//! Allocations and copies in the order of the stream. The safety conditions are those of `Device`'s methods.
+
+use cudarc::driver::sys::{self, CUmemPool_attribute, CUresult};
+use cudarc::driver::{CudaContext, DriverError, result};
+
+use super::Gpu;
+use crate::Result;
+use crate::device::out_of_memory;
+
+/// By default the driver's pool returns freed memory to the system at every wait, and the next allocation is slow.
+/// Lets it keep a sixteenth of the GPU's memory, unless the application has chosen an amount.
+pub(super) fn keep_freed_memory(context: &CudaContext) -> Result<()> {
+    const THRESHOLD: CUmemPool_attribute = CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+    if !context.has_async_alloc() {
+        return Ok(());
+    }
+    let (mut pool, mut bytes) = (std::ptr::null_mut(), 0u64);
+    // SAFETY: the device has pools, and this attribute is a `u64`.
+    unsafe {
+        sys::cuDeviceGetMemPool(&mut pool, context.cu_device()).result()?;
+        sys::cuMemPoolGetAttribute(pool, THRESHOLD, (&raw mut bytes).cast()).result()?;
+        if bytes == 0 {
+            bytes = context.total_mem()? as u64 / 16;
+            sys::cuMemPoolSetAttribute(pool, THRESHOLD, (&raw mut bytes).cast()).result()?;
+        }
+    }
+    Ok(())
+}
+
+impl Gpu {
+    pub(crate) fn allocate(&self, bytes: usize) -> Result<u64> {
+        let stream = self.enter()?;
+        // SAFETY: the stream is alive and its context current.
+        let address = unsafe {
+            match self.stream.context().has_async_alloc() {
+                true => result::malloc_async(stream, bytes),
+                false => result::malloc_sync(bytes),
+            }
+        };
+        address.map_err(|error| match error {
+            DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY) => out_of_memory(bytes).during(format_args!("{self}")),
+            error => error.into(),
+        })
+    }
+
+    pub(crate) unsafe fn free(&self, address: u64) {
+        let context = self.stream.context();
+        // SAFETY: the memory is freed after all work that may use it. If the driver fails, it is leaked.
+        let _ = unsafe {
+            match self.enter() {
+                Ok(stream) if context.has_async_alloc() => result::free_async(address, stream),
+                _ => context.synchronize().and_then(|()| result::free_sync(address)),
+            }
+        };
+    }
+
+    pub(crate) unsafe fn clear(&self, address: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { result::memset_d8_async(address, 0, bytes, self.enter()?) }?)
+    }
+
+    pub(crate) unsafe fn write(&self, to: u64, from: &[u8]) -> Result<()> {
+        // SAFETY: the caller's promise. The driver may read `from` until the copy ends, hence the wait.
+        unsafe { result::memcpy_htod_async(to, from, self.enter()?) }?;
+        self.wait()
+    }
+
+    /// The caller must wait before it touches `to`.
+    pub(crate) unsafe fn queue_read(&self, to: *mut u8, from: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { sys::cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, self.enter()?) }.result()?)
+    }
+
+    pub(crate) unsafe fn copy(&self, to: u64, from: u64, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { result::memcpy_dtod_async(to, from, bytes, self.enter()?) }?)
+    }
+}

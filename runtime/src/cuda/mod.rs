@@ -1,0 +1,227 @@
+//! A GPU as a device: one stream, its loaded kernels and its mailbox. Only driver calls of CUDA 12.0 are used.
+
+mod driver;
+mod mailbox;
+mod memory;
+mod module;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::thread::{self, ThreadId};
+
+use cudarc::driver::sys::{self, CUdevice_attribute, CUresult, CUstream};
+use cudarc::driver::{CudaContext, CudaStream, result};
+pub(crate) use driver::count;
+use mailbox::Mailbox;
+use module::Module;
+
+use crate::device::warn_unreported;
+use crate::launch::{Kernel, Plan, Slots};
+use crate::{Error, Result};
+
+const LEAST_ARCHITECTURE: u32 = 75;
+/// `CU_STREAM_PER_THREAD`.
+const PER_THREAD_STREAM: usize = 2;
+
+pub(crate) struct Gpu {
+    /// Launches share the lock. Emptying the mailbox excludes them, or a new failure could be lost.
+    /// It is dropped before `stream`, which keeps the context alive.
+    resources: RwLock<Resources>,
+    /// Whether a kernel that prints was launched since the mailbox was last emptied.
+    printed: AtomicBool,
+    stream: Arc<CudaStream>,
+    /// For the per-thread stream, the thread whose stream is meant.
+    owner: Option<ThreadId>,
+    properties: Properties,
+}
+
+struct Resources {
+    /// By the kernel's key.
+    modules: BTreeMap<u64, Module>,
+    mailbox: Mailbox,
+}
+
+struct Properties {
+    name: String,
+    /// Such as 90 for sm_90.
+    architecture: u32,
+    multiprocessors: usize,
+    /// Of one block, in bytes.
+    max_shared: u64,
+}
+
+impl Properties {
+    fn of(context: &CudaContext) -> Result<Self> {
+        use CUdevice_attribute::*;
+        let (major, minor) = context.compute_capability()?;
+        Ok(Self {
+            name: context.name()?,
+            architecture: (major * 10 + minor) as u32,
+            multiprocessors: context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)? as usize,
+            max_shared: context.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? as u64,
+        })
+    }
+}
+
+impl Gpu {
+    pub fn open(ordinal: usize) -> Result<Self> {
+        let count = count()?;
+        if ordinal >= count {
+            return Err(Error::unavailable(format!(
+                "there is no GPU number {ordinal}: CUDA shows {count}; `cargo warpproof doctor` says more, \
+                 and `Device::best()` uses the CPU where there is no GPU"
+            )));
+        }
+        let context = CudaContext::new(ordinal)?;
+        memory::keep_freed_memory(&context)?;
+        Self::new(context.new_stream()?)
+    }
+
+    pub fn new(stream: Arc<CudaStream>) -> Result<Self> {
+        stream.context().bind_to_thread()?;
+        let properties = Properties::of(stream.context())?;
+        let Properties { name, architecture, .. } = &properties;
+        if *architecture < LEAST_ARCHITECTURE {
+            return Err(Error::unavailable(format!(
+                "{name} is sm_{architecture}, and warpproof needs sm_{LEAST_ARCHITECTURE} or newer; \
+                 use another GPU or `Device::cpu()`"
+            )));
+        }
+        let resources = RwLock::new(Resources { modules: BTreeMap::new(), mailbox: Mailbox::new(stream.cu_stream())? });
+        let owner = (stream.cu_stream().addr() == PER_THREAD_STREAM).then(|| thread::current().id());
+        Ok(Self { resources, printed: AtomicBool::new(false), stream, owner, properties })
+    }
+
+    pub fn stream(&self) -> &Arc<CudaStream> {
+        &self.stream
+    }
+
+    /// Makes the context current on this thread, and gives the stream.
+    fn enter(&self) -> Result<CUstream> {
+        if self.owner.is_some_and(|owner| owner != thread::current().id()) {
+            let message = "this device is another thread's per-thread stream; make one for each thread";
+            return Err(Error::invalid(message.to_owned()));
+        }
+        self.stream.context().bind_to_thread()?;
+        Ok(self.stream.cu_stream())
+    }
+
+    fn shared(&self) -> RwLockReadGuard<'_, Resources> {
+        self.resources.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn exclusive(&self) -> RwLockWriteGuard<'_, Resources> {
+        self.resources.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn load(&self, kernel: &'static Kernel) -> Result<()> {
+        self.enter()?;
+        if !self.shared().modules.contains_key(&kernel.key()) {
+            let module = Module::load(kernel, &self.properties)?;
+            self.exclusive().modules.entry(kernel.key()).or_insert(module);
+        }
+        Ok(())
+    }
+
+    pub fn max_blocks(&self, kernel: &'static Kernel) -> Result<usize> {
+        self.load(kernel)?;
+        let module = &self.shared().modules[&kernel.key()];
+        module.functions.iter().try_fold(usize::MAX, |least, &function| {
+            let dynamic_shared = kernel.least_shared.saturating_sub(function.static_shared);
+            Ok(least.min(module.resident_blocks(function, dynamic_shared, &self.properties)?))
+        })
+    }
+
+    /// # Safety
+    /// The slots must be the kernel's, in this device's memory, and `plan` must come from them.
+    pub unsafe fn launch(&self, kernel: &'static Kernel, grid: [u32; 3], slots: &mut Slots, plan: &Plan) -> Result<()> {
+        let stream = self.enter()?;
+        loop {
+            let resources = self.shared();
+            if resources.mailbox.has_failure() {
+                drop(resources);
+                self.report()?;
+            } else if let Some(module) = resources.modules.get(&kernel.key()) {
+                if kernel.print.is_some() {
+                    self.printed.store(true, Ordering::Relaxed);
+                }
+                let context = resources.mailbox.context(kernel);
+                // SAFETY: the caller's promise, and the context is what an entry takes last.
+                return unsafe { self.queue(module, plan, grid, stream, slots.with_last(&context)) };
+            } else {
+                drop(resources);
+                self.load(kernel)?;
+            }
+        }
+    }
+
+    /// # Safety
+    /// The parameters must be those of the planned entry.
+    unsafe fn queue(
+        &self,
+        module: &Module,
+        plan: &Plan,
+        grid: [u32; 3],
+        stream: CUstream,
+        parameters: *mut *mut std::ffi::c_void,
+    ) -> Result<()> {
+        let (kernel, function) = (module.kernel, module.functions[plan.entry]);
+        kernel.check_shared(plan.dynamic_shared.saturating_add(function.static_shared), self.properties.max_shared)?;
+        let ([x, y, z], [tx, ty, tz], shared) = (grid, kernel.block, plan.dynamic_shared as u32);
+        // SAFETY: the caller's promise. The driver copies the parameters before it returns.
+        let status = unsafe {
+            if kernel.cooperative {
+                sys::cuLaunchCooperativeKernel(function.handle, x, y, z, tx, ty, tz, shared, stream, parameters)
+            } else {
+                let extra = std::ptr::null_mut();
+                sys::cuLaunchKernel(function.handle, x, y, z, tx, ty, tz, shared, stream, parameters, extra)
+            }
+        };
+        if kernel.cooperative && status != CUresult::CUDA_SUCCESS {
+            kernel.check_resident(grid, module.resident_blocks(function, plan.dynamic_shared, &self.properties)?)?;
+        }
+        status.result().map_err(|error| kernel.refuse(error.into()))
+    }
+
+    /// Waits, but leaves the mailbox alone.
+    fn wait(&self) -> Result<()> {
+        // SAFETY: the stream is alive and its context current.
+        Ok(unsafe { result::stream::synchronize(self.enter()?) }?)
+    }
+
+    pub fn synchronize(&self) -> Result<()> {
+        self.wait()?;
+        let failed = self.shared().mailbox.has_failure();
+        if failed || self.printed.load(Ordering::Relaxed) { self.report() } else { Ok(()) }
+    }
+
+    /// Shows the prints and returns the failed check. The context must be current.
+    #[cold]
+    fn report(&self) -> Result<()> {
+        let Resources { modules, mailbox } = &mut *self.exclusive();
+        self.printed.store(false, Ordering::Relaxed);
+        let kernel = |key| modules.get(&key).map(|module| module.kernel);
+        // SAFETY: this device's launches are all on its stream.
+        let (printed, failure) = unsafe { mailbox.empty(self.stream.cu_stream(), kernel) }?;
+        print!("{printed}");
+        failure.map_or(Ok(()), |failure| Err(failure.into()))
+    }
+}
+
+impl Drop for Gpu {
+    fn drop(&mut self) {
+        // Any thread may drop the device, and only the context reaches another thread's stream.
+        if self.owner.take().is_some() {
+            let _ = self.stream.context().synchronize();
+        }
+        warn_unreported(self.synchronize());
+    }
+}
+
+impl fmt::Display for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} (sm_{})", self.properties.name, self.properties.architecture)
+    }
+}

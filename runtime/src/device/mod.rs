@@ -1,0 +1,145 @@
+//! Where kernels run.
+
+mod host;
+mod memory;
+
+use std::fmt;
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use cudarc::driver::CudaStream;
+
+use crate::cuda::{self, Gpu};
+use crate::{Buffer, Error, ErrorKind, Offset, OffsetsBuffer, Result};
+
+/// Of every buffer, on either device. CUDA's allocations have it.
+pub(crate) const ALIGNMENT: usize = 256;
+
+/// One stream of one GPU, or the CPU. Its launches and copies happen in the order in which they were made.
+///
+/// A clone is the same device, and threads may share one. They then share its failed checks too: whichever
+/// call comes first gets the error.
+#[derive(Clone)]
+pub struct Device(Arc<Backend>);
+
+pub(crate) enum Backend {
+    Cpu(host::Cpu),
+    Gpu(Gpu),
+}
+
+impl Device {
+    /// The first GPU, or the CPU where there is none. A GPU that is present but unusable is an error.
+    pub fn best() -> Result<Self> {
+        if Self::cuda_count()? == 0 { Ok(Self::cpu()) } else { Self::cuda(0) }
+    }
+
+    /// The CPU, which runs each kernel's own Rust body.
+    pub fn cpu() -> Self {
+        Self(Arc::new(Backend::Cpu(host::Cpu::default())))
+    }
+
+    /// A new stream on the GPU with this number.
+    pub fn cuda(ordinal: usize) -> Result<Self> {
+        Ok(Self(Arc::new(Backend::Gpu(Gpu::open(ordinal)?))))
+    }
+
+    /// How many GPUs CUDA shows. A GPU that is present but unusable is an error.
+    pub fn cuda_count() -> Result<usize> {
+        cuda::count()
+    }
+
+    /// A device that queues its work on a stream of cudarc's, in order with all else on that stream.
+    ///
+    /// Make it once and keep it: it holds the loaded kernels. CUDA's per-thread stream is another stream on
+    /// each thread, so a device made from that one works only on the thread that made it.
+    pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self> {
+        Ok(Self(Arc::new(Backend::Gpu(Gpu::new(stream)?))))
+    }
+
+    /// The stream of a GPU.
+    pub fn stream(&self) -> Option<&Arc<CudaStream>> {
+        match self.backend() {
+            Backend::Cpu(_) => None,
+            Backend::Gpu(gpu) => Some(gpu.stream()),
+        }
+    }
+
+    /// Whether this is a GPU.
+    pub fn is_gpu(&self) -> bool {
+        self.stream().is_some()
+    }
+
+    /// A new buffer with a copy of `data`.
+    pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = Buffer::new(self, data.len())?;
+        buffer.copy_from(data)?;
+        Ok(buffer)
+    }
+
+    /// A new buffer of `len` zeros.
+    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        let mut buffer = Buffer::new(self, len)?;
+        // The CPU's new memory is zero already.
+        if self.is_gpu() {
+            buffer.fill_zero()?;
+        }
+        Ok(buffer)
+    }
+
+    /// Uploads the argument of an `Offsets` parameter: where each range starts, and where the last one ends.
+    pub fn offsets<T: Offset>(&self, starts: &[T]) -> Result<OffsetsBuffer<T>> {
+        OffsetsBuffer::upload(self, starts)
+    }
+
+    /// Waits for all work, shows what kernels printed, and returns the first failed check, once.
+    pub fn synchronize(&self) -> Result<()> {
+        match self.backend() {
+            Backend::Cpu(cpu) => cpu.report(),
+            Backend::Gpu(gpu) => gpu.synchronize(),
+        }
+    }
+
+    /// [`Self::synchronize`], named for when the failed check is what matters.
+    pub fn check(&self) -> Result<()> {
+        self.synchronize()
+    }
+
+    pub(crate) fn backend(&self) -> &Backend {
+        &self.0
+    }
+}
+
+impl PartialEq for Device {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Device {}
+
+/// `CPU`, or the GPU's name and architecture.
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.backend() {
+            Backend::Cpu(_) => f.write_str("CPU"),
+            Backend::Gpu(gpu) => gpu.fmt(f),
+        }
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Device({self})")
+    }
+}
+
+pub(crate) fn out_of_memory(bytes: usize) -> Error {
+    Error::new(ErrorKind::OutOfMemory, format!("out of memory: there is no room for {bytes} more bytes"))
+}
+
+/// A device that is dropped has nobody to return a failed check to.
+pub(crate) fn warn_unreported(result: Result<()>) {
+    if let Some(failure) = result.as_ref().err().and_then(Error::failure) {
+        eprintln!("warpproof: a device was dropped with this error unread: {failure}");
+    }
+}

@@ -1,0 +1,48 @@
+//! The parameters of one launch, as the CUDA kernel takes them.
+
+use std::ffi::c_void;
+
+/// The parameters of a launch, in the order of the IR's slots, and room for the derived values.
+pub struct Slots<'a> {
+    /// The content of each slot that the launch holds itself.
+    pub(super) words: &'a mut [u64],
+    /// Where each slot is, or null if it is in `words`.
+    pub(super) places: &'a mut [*const c_void],
+    pub(super) len: usize,
+}
+
+// SAFETY: the places are borrowed plain data, which `&Slots` only reads.
+unsafe impl Sync for Slots<'_> {}
+
+impl Slots<'_> {
+    /// Reads a value at `offset` bytes within a slot. Addresses and lengths are `u64`.
+    ///
+    /// # Safety
+    /// A valid `T` must be there.
+    #[inline]
+    pub unsafe fn get<T: Copy>(&self, slot: usize, offset: usize) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { self.place(slot).byte_add(offset).cast::<T>().read_unaligned() }
+    }
+
+    /// Appends a derived value.
+    #[inline]
+    pub fn derive(&mut self, value: u64) {
+        self.words[self.len] = value;
+        self.len += 1;
+    }
+
+    #[inline]
+    fn place(&self, slot: usize) -> *const c_void {
+        if self.places[slot].is_null() { (&raw const self.words[slot]).cast() } else { self.places[slot] }
+    }
+
+    /// The driver's `kernelParams`, ending with `last`.
+    pub(crate) fn with_last<T>(&mut self, last: &T) -> *mut *mut c_void {
+        for slot in 0..self.len {
+            self.places[slot] = self.place(slot);
+        }
+        self.places[self.len] = std::ptr::from_ref(last).cast();
+        self.places.as_mut_ptr().cast()
+    }
+}
