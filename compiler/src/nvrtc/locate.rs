@@ -24,6 +24,11 @@ pub fn cache_folder() -> Option<PathBuf> {
     Some(dirs::cache_dir()?.join("warpproof"))
 }
 
+/// Where compiled kernels are cached.
+pub fn cubin_folder() -> Option<PathBuf> {
+    Some(cache_folder()?.join("cubins"))
+}
+
 /// Where the wheel is installed.
 pub fn wheel_folder() -> Option<PathBuf> {
     Some(cache_folder()?.join("nvrtc").join(WHEEL_VERSION))

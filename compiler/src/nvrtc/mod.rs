@@ -16,7 +16,7 @@ use std::thread;
 use architecture::VARIABLE;
 use cache::Cache;
 use library::{Library, Output};
-pub use locate::{Installation, WHEEL, WHEEL_VERSION, cache_folder, watch, wheel_folder};
+pub use locate::{Installation, WHEEL, WHEEL_VERSION, cache_folder, cubin_folder, watch, wheel_folder};
 pub use usage::Usage;
 
 use crate::cuda::Emitted;
@@ -102,13 +102,13 @@ impl Toolchain {
         static TOOLCHAIN: OnceLock<Result<Toolchain, String>> = OnceLock::new();
         let from_environment = || {
             let named = std::env::var_os(VARIABLE).unwrap_or_default();
-            Self::new(Installation::find(), &named.to_string_lossy(), cache_folder())
+            Self::new(Installation::find(), &named.to_string_lossy(), cubin_folder())
         };
         TOOLCHAIN.get_or_init(from_environment).as_ref().map_err(String::clone)
     }
 
     /// `named` is the text of `WARPPROOF_ARCH`.
-    pub fn new(installation: Option<Installation>, named: &str, cache_folder: Option<PathBuf>) -> Result<Self, String> {
+    pub fn new(installation: Option<Installation>, named: &str, cubin_folder: Option<PathBuf>) -> Result<Self, String> {
         let (nvrtc, mut architectures) = (Nvrtc::load(installation), architecture::parse(named)?);
         let knows = |wanted: &u32| nvrtc.as_ref().ok().is_none_or(|nvrtc| nvrtc.library.architectures.contains(wanted));
         if architectures.is_empty() {
@@ -120,7 +120,7 @@ impl Toolchain {
             known.retain(|known| *known >= architecture::DEFAULT[0]);
             return Err(format!("{VARIABLE} names sm_{unknown}, but {} builds only {known:?}", nvrtc.path.display()));
         }
-        Ok(Self { nvrtc, architectures, cache: cache_folder.map(|folder| Cache::new(folder.join("cubins"))) })
+        Ok(Self { nvrtc, architectures, cache: cubin_folder.map(Cache::new) })
     }
 
     /// NVRTC's file and version, or why there is none.

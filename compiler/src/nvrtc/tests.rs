@@ -57,7 +57,7 @@ fn an_unchanged_kernel_is_not_compiled_again() {
     let folder = tempfile::tempdir().unwrap();
     let toolchain = Toolchain::new(Installation::find(), "90", Some(folder.path().into())).unwrap();
     let image = code(&toolchain, 0).cubins.remove(0).image;
-    let entry = folder.path().join("cubins").read_dir().unwrap().next().unwrap().unwrap().path();
+    let entry = folder.path().read_dir().unwrap().next().unwrap().unwrap().path();
     let file = std::fs::File::options().write(true).open(&entry).unwrap();
     file.set_modified(std::time::UNIX_EPOCH).unwrap();
     assert_eq!(code(&toolchain, 0).cubins[0].image, image);

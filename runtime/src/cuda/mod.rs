@@ -98,6 +98,10 @@ impl Gpu {
         &self.stream
     }
 
+    pub fn architecture(&self) -> u32 {
+        self.properties.architecture
+    }
+
     /// Makes the context current on this thread, and gives the stream.
     fn enter(&self) -> Result<CUstream> {
         if self.owner.is_some_and(|owner| owner != thread::current().id()) {

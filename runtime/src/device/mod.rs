@@ -58,10 +58,12 @@ impl Device {
 
     /// The stream of a GPU.
     pub fn stream(&self) -> Option<&Arc<CudaStream>> {
-        match self.backend() {
-            Backend::Cpu(_) => None,
-            Backend::Gpu(gpu) => Some(gpu.stream()),
-        }
+        self.gpu().map(Gpu::stream)
+    }
+
+    /// The architecture of a GPU, such as 90 for sm_90.
+    pub fn architecture(&self) -> Option<u32> {
+        self.gpu().map(Gpu::architecture)
     }
 
     /// Whether this is a GPU.
@@ -102,6 +104,13 @@ impl Device {
     /// [`Self::synchronize`], named for when the failed check is what matters.
     pub fn check(&self) -> Result<()> {
         self.synchronize()
+    }
+
+    pub(crate) fn gpu(&self) -> Option<&Gpu> {
+        match self.backend() {
+            Backend::Cpu(_) => None,
+            Backend::Gpu(gpu) => Some(gpu),
+        }
     }
 
     pub(crate) fn backend(&self) -> &Backend {

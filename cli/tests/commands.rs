@@ -1,0 +1,27 @@
+//! The commands, with an empty cache folder of their own.
+
+#![cfg(target_os = "linux")]
+
+use std::process::Command;
+
+/// Runs a command that must fail, and gives all that it said.
+fn failure_of(arguments: &[&str], architectures: &str) -> String {
+    let cache = tempfile::tempdir().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-warpproof"));
+    command.arg("warpproof").args(arguments).env("XDG_CACHE_HOME", cache.path()).env("WARPPROOF_ARCH", architectures);
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(cache.path().join("warpproof/nvrtc").read_dir().into_iter().flatten().next().is_none());
+    String::from_utf8([output.stdout, output.stderr].concat()).unwrap()
+}
+
+#[test]
+fn setup_names_the_fix_and_installs_nothing_when_pip_fails() {
+    assert!(failure_of(&["setup", "--python", "/no/such/python"], "").contains("install Python"));
+    assert!(failure_of(&["setup", "--python", "false"], "").contains("`false -m pip` failed"));
+}
+
+#[test]
+fn doctor_finds_a_bad_architecture() {
+    assert!(failure_of(&["doctor"], "hopper").contains("problem  WARPPROOF_ARCH names `hopper`"));
+}

@@ -1,0 +1,5 @@
+//! Every test that runs kernels, in one binary, so that it links once and is small to carry to a GPU.
+
+#![forbid(unsafe_code)]
+
+mod runtime;

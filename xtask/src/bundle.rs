@@ -1,0 +1,49 @@
+//! Gathers the suite, the examples and the benchmarks into one folder.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+use xshell::{Shell, cmd};
+
+const MAX_BYTES: u64 = 60 << 20;
+
+pub struct Executable {
+    /// `test`, `example` or `bin`.
+    kind: String,
+    name: String,
+    pub path: PathBuf,
+}
+
+/// The executables that `cargo build` makes with these arguments.
+pub fn build(shell: &Shell, arguments: &[&str]) -> Result<Vec<Executable>> {
+    let messages = cmd!(shell, "cargo build --message-format=json-render-diagnostics {arguments...}").read()?;
+    let executable = |line: &str| {
+        let message: Value = serde_json::from_str(line).ok()?;
+        let text = |pointer| message.pointer(pointer)?.as_str().map(str::to_owned);
+        Some(Executable {
+            kind: text("/target/kind/0")?,
+            name: text("/target/name")?,
+            path: text("/executable")?.into(),
+        })
+    };
+    Ok(messages.lines().filter_map(executable).collect())
+}
+
+pub fn write(shell: &Shell, folder: &Path) -> Result<()> {
+    let packages = ["--package=warpproof-suite", "--package=warpproof-bench"];
+    let targets = ["--profile=bundle", "--test=suite", "--examples", "--bin=bench"];
+    let (mut bytes, mut examples) = (0, Vec::new());
+    shell.create_dir(folder.join("bin"))?;
+    for Executable { kind, name, path } in build(shell, &[&packages[..], &targets].concat())? {
+        bytes += path.metadata()?.len();
+        shell.copy_file(path, if kind == "bin" { folder.join(&name) } else { folder.join("bin").join(&name) })?;
+        examples.extend((kind == "example").then_some(name));
+    }
+    examples.sort();
+    shell.write_file(folder.join("bin/examples.txt"), examples.join("\n") + "\n")?;
+    shell.copy_file("xtask/src/test.sh", folder.join("test"))?;
+    println!("{} holds {:.1} MiB", folder.display(), bytes as f64 / f64::from(1 << 20));
+    ensure!(bytes < MAX_BYTES, "a bundle must stay under 60 MiB; WARPPROOF_ARCH can narrow it to one GPU");
+    Ok(())
+}

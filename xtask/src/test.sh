@@ -1,0 +1,21 @@
+#!/bin/sh
+# Runs the GPU tests and the examples. A missing GPU is a failure.
+#
+#   DIR/test [COMMAND...]    runs each program under COMMAND, such as `compute-sanitizer --error-exitcode 1`
+#   ONLY=TEXT DIR/test       runs only the tests and examples that have TEXT in their name
+set -u
+bin=$(cd "$(dirname "$0")/bin" && pwd) || exit
+scratch=$(mktemp -d) || exit
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch" || exit
+
+"$bin/suite" --ignored --exact --quiet runtime::there_is_a_gpu >probe 2>&1 || { cat probe; exit 1; }
+
+failed=
+"$@" "$bin/suite" --ignored -- "${ONLY:-}" || failed=" suite"
+for example in $(grep -F -e "${ONLY:-}" "$bin/examples.txt"); do
+    echo "example $example"
+    "$@" "$bin/$example" || failed="$failed $example"
+done
+[ -z "$failed" ] || { echo "FAILED:$failed"; exit 1; }
+echo "all passed"
