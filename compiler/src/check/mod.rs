@@ -1,13 +1,47 @@
 //! The checks. They read the IR and either reject it or say what they have proved.
 
+mod flow;
 mod proofs;
+pub(crate) mod ranges;
+pub(crate) mod shared;
+mod spin;
+mod table;
+mod uniformity;
 
+pub(crate) use flow::{StatementKey, Target};
 pub use proofs::Proofs;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::Kernel;
+use crate::ir::{BinaryOp, Collective, Expr, Kernel, Position, Refusal, Requirement, StatementKind, walk};
 
 /// Checks one instance. `shared_limit` is the most shared memory that any architecture being built gives a block.
-pub fn check(_kernel: &Kernel, _shared_limit: u64) -> Result<Proofs, Vec<Diagnostic>> {
-    Ok(Proofs::default())
+pub fn check(kernel: &Kernel, shared_limit: u64) -> Result<Proofs, Vec<Diagnostic>> {
+    let mut diagnostics = uniformity::check(kernel, &mut |_test, _level| false);
+    diagnostics.extend(spin::check(kernel));
+    diagnostics.extend(shared::check(kernel, shared_limit));
+    // The proofs about memory take for granted that barriers are met together.
+    if !diagnostics.is_empty() {
+        return Err(diagnostics);
+    }
+    let mut proofs = Proofs::default();
+    proofs.requirements.extend(ticket_limit(kernel));
+    Ok(proofs)
+}
+
+/// `last_block()` counts blocks in 32 bits, which only a grid of several axes can exceed.
+fn ticket_limit(kernel: &Kernel) -> Option<Requirement> {
+    let mut call = None;
+    walk(&kernel.body, &mut |statement| {
+        if matches!(statement.kind, StatementKind::Collective { op: Collective::LastBlock, .. }) {
+            call = Some(statement.site);
+        }
+    });
+    let site = call.filter(|_| kernel.grid_rank > 1)?;
+    let axes = (0..kernel.grid_rank).map(|axis| Expr::position(Position::GridDim, axis));
+    let blocks = axes.reduce(|product, axis| product.binary(BinaryOp::Mul, axis))?;
+    Some(Requirement {
+        site,
+        holds: blocks.binary(BinaryOp::Le, Expr::usize(u32::MAX.into())),
+        refusal: Refusal::Message(format!("`last_block()` allows a grid of at most {} blocks", u32::MAX)),
+    })
 }

@@ -1,0 +1,132 @@
+//! How uniform the value of an expression, a load or a collective is.
+
+use super::control::{State, Walk};
+use super::level::{Level, Origin, Taint};
+use super::value::Value;
+use crate::ir::{
+    Access, AtomicOp, BinaryOp, Collective, Constant, Expr, ExprKind, Function, Position, Scalar, ShuffleMode, Space,
+    Statement, StatementKind, VariableId,
+};
+
+impl<'a> Walk<'_, 'a> {
+    pub fn evaluate(&self, expr: &Expr, state: &State) -> Value {
+        let ty = expr.ty;
+        let go = |operand| self.evaluate(operand, state);
+        match expr.kind() {
+            ExprKind::Constant(constant) => Value::exact(ty, vec![constant.value]),
+            ExprKind::Variable(id) => match state.variables.get(id.index()) {
+                Some(value) => value.clone(),
+                None => Value::unknown(ty, Taint::new(self.lanes(1), Origin::ThreadIdx)),
+            },
+            ExprKind::Position(Position::ThreadIdx, axis) => self.thread_idx[*axis].clone(),
+            ExprKind::Argument(_) | ExprKind::Position(..) => {
+                let interval = self.facts.launch.of(expr);
+                let taint =
+                    if expr.is_launch_value() { Taint::NONE } else { Taint::new(Level::Block, Origin::BlockIdx) };
+                interval
+                    .single()
+                    .map_or(Value::multiple(ty, interval.zeros, taint), |only| Value::exact(ty, vec![only]))
+            }
+            ExprKind::Unary(op, a) => Value::compute(ty, &[&go(a)], |operands| Some(operands[0].unary(*op))),
+            ExprKind::Binary(op, a, b) => match (op, b.kind()) {
+                (BinaryOp::Sub, ExprKind::Binary(BinaryOp::Rem, same, by)) if same == a && ty.is_integer() => {
+                    let by = go(by);
+                    go(a).binary(BinaryOp::Div, &by, ty).binary(BinaryOp::Mul, &by, ty)
+                }
+                _ => go(a).binary(*op, &go(b), ty),
+            },
+            ExprKind::Cast(a) => go(a).cast(ty),
+            ExprKind::Bitcast(a) => Value::compute(ty, &[&go(a)], |bits| Some(Constant::new(ty, bits[0].value))),
+            ExprKind::Select(condition, a, b) => select(ty, &go(condition), &go(a), &go(b)),
+            ExprKind::Call(function @ (Function::Min | Function::Max), sides) => {
+                let op = if *function == Function::Min { BinaryOp::Lt } else { BinaryOp::Gt };
+                let (a, b) = (go(&sides[0]), go(&sides[1]));
+                select(ty, &a.binary(op, &b, Scalar::Bool), &a, &b)
+            }
+            ExprKind::Call(function, arguments) => {
+                let arguments: Vec<Value> = arguments.iter().map(go).collect();
+                Value::compute(ty, &arguments.iter().collect::<Vec<_>>(), |all| Constant::call(*function, all))
+            }
+        }
+    }
+
+    fn taint<'e>(&self, expressions: impl IntoIterator<Item = &'e Expr>, state: &State) -> Taint {
+        expressions.into_iter().fold(Taint::NONE, |all, expr| all.join(self.evaluate(expr, state).taint()))
+    }
+
+    pub fn assign(&self, variable: VariableId, value: &Value, control: Taint, state: &mut State) {
+        state.variables.set(variable.index(), value.under(control));
+    }
+
+    /// Applies a statement that holds no others and is no jump.
+    pub fn apply(&self, statement: &'a Statement, control: Taint, state: &mut State) {
+        let own = Taint::new(self.lanes(1), Origin::Result(statement.site));
+        let taint = match &statement.kind {
+            StatementKind::Assign { variable, value } => {
+                return self.assign(*variable, &self.evaluate(value, state), control, state);
+            }
+            StatementKind::Check(check) => {
+                return self.assign(check.passed, &self.evaluate(&check.kind.condition(), state), control, state);
+            }
+            StatementKind::AssumeUniform { value, .. } => {
+                let taint = self.taint([value], state);
+                Taint { level: taint.level.min(Level::Block), ..taint }
+            }
+            StatementKind::Store { access, .. }
+                if matches!(self.kernel.memories[access.memory].space, Space::Local) =>
+            {
+                let stored = self.taint(statement.kind.expressions(), state).join(control);
+                let all = &mut state.locals[access.memory.index()];
+                return *all = all.join(stored);
+            }
+            StatementKind::Load { access, .. } => self.loaded(statement, access, state),
+            StatementKind::Atomic { access, op: AtomicOp::Load, .. } if self.facts.is_quiet(statement) => {
+                self.loaded(statement, access, state)
+            }
+            StatementKind::Atomic { op: AtomicOp::Load, .. } => {
+                Taint::new(own.level, Origin::AtomicLoad(statement.site))
+            }
+            StatementKind::Collective { op, operands, .. } => self.collective(statement, *op, operands, state),
+            _ => own,
+        };
+        for variable in statement.kind.results() {
+            self.assign(variable, &Value::unknown(self.kernel.variables[variable].ty, taint), control, state);
+        }
+    }
+
+    /// A plain load that raced with a write would be rejected as a race, so one cell gives one value.
+    fn loaded(&self, statement: &Statement, access: &Access, state: &State) -> Taint {
+        self.taint(access.expressions(), state).join(match self.kernel.memories[access.memory].space {
+            Space::Local => state.locals[access.memory.index()],
+            Space::Shared => Taint::new(Level::Block, Origin::SharedLoad(statement.site)),
+            Space::Global { .. } | Space::Constant(_) | Space::Parameter(_) => Taint::NONE,
+        })
+    }
+
+    fn collective(&self, statement: &Statement, op: Collective, operands: &[Expr], state: &State) -> Taint {
+        let level = super::lanes(op).map_or(Level::Block, |width| self.lanes(width));
+        let group = Taint::new(level, Origin::Result(statement.site));
+        let Some(operand) = operands.first().map(|operand| self.taint([operand], state)) else { return group };
+        match op {
+            _ if operand.level <= group.level => operand,
+            Collective::Shuffle { mode: ShuffleMode::Lane, width }
+                if self.facts.is_below(statement, &operands[1], width) =>
+            {
+                group.join(self.taint(&operands[1..], state))
+            }
+            Collective::Shuffle { .. } => Taint { level: self.lanes(1), ..group },
+            _ => group,
+        }
+    }
+}
+
+fn select(ty: Scalar, condition: &Value, a: &Value, b: &Value) -> Value {
+    match condition.constant() {
+        Some(0) => b.clone(),
+        Some(_) => a.clone(),
+        None if [condition, a, b].iter().all(|value| value.numbers().is_some()) => {
+            Value::compute(ty, &[condition, a, b], |all| Some(if all[0].value == 0 { all[2] } else { all[1] }))
+        }
+        None => a.under(condition.taint()).merge(&b.under(Taint::NONE)),
+    }
+}

@@ -1,0 +1,89 @@
+//! `divergent-barrier` and `divergent-warp-op`: every thread of a group must reach a collective together.
+
+mod control;
+mod evaluate;
+mod level;
+mod phases;
+mod report;
+mod value;
+
+pub(crate) use level::Level;
+
+use super::flow::StatementKey;
+use super::ranges::{Known, Ranges};
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Collective, Expr, Kernel, Statement, StatementKind};
+use control::Fault;
+use std::cell::OnceCell;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// A second opinion: whether the threads of a group at this level that reach an `If` or a counted `Loop`
+/// together are sure to take the same side, or to make the same number of trips.
+pub(super) type Agree<'q> = dyn FnMut(&Statement, Level) -> bool + 'q;
+
+/// What the analysis draws from others. The costly parts are worked out only if it asks.
+struct Facts<'a> {
+    kernel: &'a Kernel,
+    launch: Known<'a>,
+    ranges: OnceCell<Ranges<'a>>,
+    quiet_loads: OnceCell<BTreeSet<StatementKey>>,
+    /// The tests on which the second opinion found agreement.
+    agreed: BTreeMap<StatementKey, Level>,
+}
+
+impl Facts<'_> {
+    fn is_quiet(&self, load: &Statement) -> bool {
+        let quiet = self.quiet_loads.get_or_init(|| phases::quiet_loads(self.kernel, self.launch.is_single_block()));
+        quiet.contains(&std::ptr::from_ref(load))
+    }
+
+    fn is_below(&self, statement: &Statement, lane: &Expr, width: u32) -> bool {
+        let fits = |known: &Known| known.of(lane).high < width.into();
+        let ranges = || self.ranges.get_or_init(|| Ranges::analyse(self.kernel, self.launch.clone(), &|_| false));
+        fits(&self.launch) || ranges().before(statement).is_none_or(fits)
+    }
+}
+
+/// The width of a warp or tile operation; `None` for a block or grid barrier.
+pub(crate) fn lanes(op: Collective) -> Option<u32> {
+    use Collective::*;
+    match op {
+        SyncWarp { width } | Shuffle { width, .. } | Ballot { width } | Any { width } | All { width } => Some(width),
+        SyncThreads | SyncOr | SyncAnd | SyncCount | LastBlock | SyncGrid => None,
+    }
+}
+
+pub(super) fn check(kernel: &Kernel, agree: &mut Agree) -> Vec<Diagnostic> {
+    if !kernel.has_collectives() {
+        return Vec::new();
+    }
+    let launch = Known::at_launch(kernel, []);
+    let mut facts = Facts { kernel, launch, ranges: OnceCell::new(), quiet_loads: OnceCell::new(), agreed: [].into() };
+    let mut faults = control::faults(kernel, &facts, false);
+    let mut asked = BTreeSet::new();
+    let mut worth_another_look = true;
+    while worth_another_look && !faults.is_empty() {
+        faults = control::faults(kernel, &facts, true);
+        worth_another_look = false;
+        for (_, fault) in &faults {
+            if let Fault::Parted(parting, needed) = *fault
+                && asked.insert((std::ptr::from_ref(parting.test), needed))
+                && agree(parting.test, needed)
+            {
+                let agreed = facts.agreed.entry(parting.test).or_insert(needed);
+                *agreed = needed.min(*agreed);
+                worth_another_look = true;
+            }
+        }
+    }
+    let mut diagnostics: Vec<Diagnostic> = Vec::new();
+    for (statement, fault) in faults {
+        let StatementKind::Collective { op, .. } = statement.kind else { continue };
+        let new = report::diagnostic(kernel, statement.site, op, &fault);
+        // One cause gives one error, at the first collective that it spoils.
+        if !diagnostics.iter().any(|old| old.tag == new.tag && old.notes == new.notes && old.related == new.related) {
+            diagnostics.push(new);
+        }
+    }
+    diagnostics
+}
