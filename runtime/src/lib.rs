@@ -5,6 +5,9 @@
 
 #![warn(missing_docs)]
 
+// The attributes write `::warpproof`, also in this crate.
+extern crate self as warpproof;
+
 mod buffer;
 mod cpu;
 mod cuda;
@@ -12,8 +15,11 @@ mod device;
 mod error;
 mod failure;
 mod grid;
+pub mod instance;
+mod language;
 #[allow(missing_docs, reason = "only generated code names these items")]
 mod launch;
+pub mod prelude;
 
 pub use buffer::{Buffer, BufferView, BufferViewMut, Offset, OffsetsBuffer, Readable, Slice, SliceMut, Writable};
 /// The version of cudarc whose streams and slices warpproof takes.
@@ -22,9 +28,17 @@ pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
 pub use failure::{Failure, Fault};
 pub use grid::{Extent, Grid, GridOfRank, blocks, threads};
+pub use instance::{Instance, Instances};
+pub use language::items::*;
 
 /// What generated code calls. It is not part of the interface, and can change in any release.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::cpu::scope as cpu;
+    pub use crate::instance::{PLACEHOLDER, choose_instance, listed_constants};
+    pub use crate::language::guard;
     pub use crate::launch::{Check, CheckKind, Code, Kernel, Launch, Plan, Print, Refusal, Slots};
+    pub use crate::{__expanded as expanded, __not_a_device_item as not_a_device_item};
+    pub use bytemuck::{Pod, Zeroable};
+    pub use warpproof_macros::{finish_device, finish_kernel, report_missing};
 }

@@ -1,17 +1,61 @@
-//! Runs a kernel's Rust body.
+//! Runs the copy of a kernel that `#[gpu_kernel]` writes for the CPU.
 
-use crate::Failure;
+mod atomic;
+mod fault;
+mod grid;
+mod iterator;
+mod pointer;
+mod scheduler;
+mod shared;
+mod stacks;
+mod thread;
+
 use crate::launch::{Kernel, Slots};
+use crate::{Failure, Fault};
+use fault::Cause;
+use grid::Stopped;
 
-/// A kernel's body.
-pub type Entry = unsafe fn(&Slots);
-
-/// How many blocks can be resident at once.
-pub(crate) fn max_blocks(_kernel: &Kernel) -> usize {
-    unimplemented!()
+/// All that is in scope in the copy.
+pub mod scope {
+    pub use super::atomic::transmute;
+    pub use super::fault::{At, Mark, Site, fail, in_bounds};
+    pub use super::grid::{Shape, Stopped};
+    pub use super::iterator::Counted;
+    pub use super::pointer::{Ref, Slice, View};
+    pub use super::thread::{Group, Thread};
+    pub use crate::language::intrinsic::*;
+    pub use crate::{Float, Scalar, bf16, bf16x2, f16, f16x2};
 }
 
-/// Runs a launch to its end, and returns the first failure.
-pub(crate) unsafe fn run(_kernel: &'static Kernel, _grid: [u32; 3], _slots: &Slots) -> Result<(), Failure> {
-    unimplemented!()
+/// Runs a kernel on a grid.
+pub type Entry = unsafe fn(&Slots, [usize; 3]) -> Result<(), Stopped>;
+
+/// How many blocks can be resident at once. Without `sync_grid`, enough to keep every core busy.
+pub(crate) fn max_blocks(kernel: &Kernel) -> usize {
+    match kernel.cooperative {
+        true => stacks::MAX_STACKS / kernel.threads_per_block() as usize,
+        false => 4 * rayon::current_num_threads(),
+    }
+}
+
+/// Runs a launch to its end, and returns the failure of the first block that has one.
+///
+/// # Safety
+///
+/// The description must be the macro's, and the slots those of its parameters, in the host's memory.
+pub(crate) unsafe fn run(kernel: &'static Kernel, grid: [u32; 3], slots: &Slots) -> Result<(), Failure> {
+    // SAFETY: the caller's promise.
+    let outcome = unsafe { (kernel.cpu)(slots, grid.map(|axis| axis as usize)) };
+    outcome.map_err(|Stopped { block, thread, fault }| {
+        let (file, line, name) = fault.site.map_or(("?", 0, ""), |site| (site.file, site.line, site.name));
+        let [block, thread] = [block, thread].map(|position| position.map(|axis| axis as u32));
+        let fault = match fault.cause {
+            Cause::Index { index, len } => Fault::Index { name, index: index as u64, len: len as u64 },
+            Cause::Range { start, end, len } => {
+                Fault::Range { name, start: start as u64, end: end as u64, len: len as u64 }
+            }
+            Cause::Message(message) => Fault::Message(message),
+        };
+        Failure { kernel: kernel.name, file: file.to_owned(), line, block, thread, fault }
+    })
 }

@@ -34,7 +34,7 @@ impl<'a, const N: usize> Launch<'a, N> {
 
     /// One slot with the bytes of `value`.
     #[inline]
-    pub fn value<T: Copy>(&mut self, value: &'a T) {
+    pub fn value<T>(&mut self, value: &'a T) {
         self.places[self.len] = std::ptr::from_ref(value).cast();
         self.len += 1;
     }

@@ -1,0 +1,95 @@
+//! Reads what arrives at the end of a request.
+
+use super::companion;
+use crate::error::unsupported;
+use crate::{guard, runtime};
+use proc_macro2::{Group, Ident, TokenStream};
+use quote::quote;
+use std::collections::BTreeMap;
+use syn::LitStr;
+use syn::parse::{Parse, ParseStream, Parser};
+use warpproof_compiler::front::{Import, Source};
+
+pub struct Gathered {
+    /// What the request was started with.
+    pub state: TokenStream,
+    /// One for each path that names no device item.
+    pub errors: Vec<syn::Error>,
+    /// The path, the source's id and the item's name.
+    imports: Vec<[LitStr; 3]>,
+    /// Unparsed, by their ids.
+    sources: BTreeMap<String, Group>,
+}
+
+fn all<T: Parse>(input: ParseStream) -> syn::Result<Vec<T>> {
+    std::iter::from_fn(|| (!input.is_empty()).then(|| input.parse())).collect()
+}
+
+fn imports(flat: &[LitStr]) -> Vec<Import> {
+    let import =
+        |[path, source, name]: &[LitStr; 3]| Import { path: path.value(), source: source.value(), name: name.value() };
+    flat.as_chunks().0.iter().map(import).collect()
+}
+
+/// The id, the imports and the items of a source.
+fn parts(source: &Group) -> syn::Result<(String, Group, Group)> {
+    (|input: ParseStream| Ok((input.parse::<LitStr>()?.value(), input.parse()?, input.parse()?)))
+        .parse2(source.stream())
+}
+
+impl Parse for Gathered {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let state = input.parse::<Group>()?.stream();
+        let mut gathered = Gathered { state, errors: Vec::new(), imports: Vec::new(), sources: BTreeMap::new() };
+        for path in all::<LitStr>.parse2(input.parse::<Group>()?.stream())? {
+            let answer = input.parse::<Group>()?.stream();
+            if answer.is_empty() {
+                let message = format!("`{}` is neither part of the kernel language nor a device item", path.value());
+                let help = "put `#[gpu_device]` on its definition, or on the module that defines it";
+                gathered.errors.push(unsupported(path.span(), message, help));
+                continue;
+            }
+            let read = |input: ParseStream| Ok((input.parse()?, input.parse()?, all::<Group>(input)?));
+            let (id, name, sources) = read.parse2(answer)?;
+            gathered.imports.push([path, id, name]);
+            for source in sources {
+                gathered.sources.insert(parts(&source)?.0, source);
+            }
+        }
+        Ok(gathered)
+    }
+}
+
+impl Gathered {
+    /// The source of `items`, which made the request, followed by all that it needs.
+    pub fn pack(&self, id: &str, items: &Group) -> TokenStream {
+        let (imports, sources) = (self.imports.as_flattened(), self.sources.values());
+        quote!({ #id [#(#imports)*] #items } #(#sources)*)
+    }
+
+    /// The same for the front end.
+    pub fn unpack(&self, kernel: syn::ItemFn) -> syn::Result<(Source, Vec<Source>)> {
+        let sources = self.sources.values().map(|source| {
+            let (id, own_imports, items) = parts(source)?;
+            let imports = imports(&all::<LitStr>.parse2(own_imports.stream())?);
+            Ok(Source { id, imports, items: all.parse2(items.stream())? })
+        });
+        let imports = imports(self.imports.as_flattened());
+        Ok((
+            Source { id: "kernel".to_owned(), items: vec![kernel.into()], imports },
+            sources.collect::<syn::Result<_>>()?,
+        ))
+    }
+
+    /// A plain item can shadow a device item that came through a `*` or from an outer block, and leave its macro
+    /// visible. The item's companion then is visible too, and no longer the same as the name.
+    pub fn guards(&self) -> TokenStream {
+        let pairs = self.imports.iter().filter_map(|[path, id, name]| {
+            let written = path.parse::<Ident>().ok().filter(|_| path.value() == name.value())?;
+            let mut companion = companion(&id.value(), &written);
+            companion.set_span(path.span());
+            Some((quote!(#written), companion))
+        });
+        guard::same_items(&runtime::private(), pairs)
+    }
+}

@@ -1,0 +1,28 @@
+//! The macro through which a device item answers.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::Visibility;
+
+/// A second name of the item, which only a `*` imports.
+pub fn companion(id: &str, name: &Ident) -> Ident {
+    format_ident!("__gpu_device_{}_{id}", name, span = proc_macro2::Span::call_site())
+}
+
+/// Exports the item `name` of the source `id`. `sources` is that source and all that it needs.
+pub fn export(id: &str, visibility: &Visibility, name: &Ident, sources: &TokenStream) -> TokenStream {
+    let hidden = format_ident!("__gpu_source_{}_{id}", name, span = proc_macro2::Span::call_site());
+    let to_other_crates = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+    let text = name.to_string();
+    quote! {
+        #[doc(hidden)]
+        #[allow(non_local_definitions)]
+        #to_other_crates
+        macro_rules! #hidden {
+            ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { $($rest)* { #id #text #sources } } };
+        }
+        #[doc(hidden)]
+        #[allow(unused_imports)]
+        #visibility use #hidden as #name;
+    }
+}

@@ -1,0 +1,78 @@
+//! Parses the item under an attribute.
+
+use crate::error::unsupported;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Item, Type};
+
+/// The parser and every later pass recurse, on rustc's stack and unoptimised.
+const MAX_NESTING: usize = 64;
+/// Each operator of a chain such as `a + b + c` or `!!x` is one more level of the tree.
+const MAX_OPERATORS: usize = 600;
+
+pub fn parse(tokens: TokenStream) -> syn::Result<Item> {
+    refuse_depth(tokens.clone())?;
+    let mut item = syn::parse2(tokens)?;
+    Parenthesise.visit_item_mut(&mut item);
+    Ok(item)
+}
+
+pub fn refuse_depth(tokens: TokenStream) -> syn::Result<()> {
+    measure(tokens, 0, 0)
+}
+
+fn measure(tokens: TokenStream, nesting: usize, outer_operators: usize) -> syn::Result<()> {
+    let mut operators = outer_operators;
+    let mut after_braces = false;
+    for token in tokens {
+        match &token {
+            TokenTree::Group(group) if nesting == MAX_NESTING => {
+                let message = format!("brackets are nested more than {MAX_NESTING} deep here");
+                return Err(unsupported(group.span_open(), message, "move the inner part into a `let` or a function"));
+            }
+            TokenTree::Group(group) => measure(group.stream(), nesting + 1, operators)?,
+            TokenTree::Punct(punct) if matches!(punct.as_char(), ';' | ',') => operators = outer_operators,
+            // An attribute, as each line of documentation is.
+            TokenTree::Punct(punct) if punct.as_char() == '#' => {}
+            TokenTree::Punct(_) => operators += 1,
+            TokenTree::Ident(word) if word == "else" || word == "as" => operators += 1,
+            // The next statement or item.
+            TokenTree::Ident(_) | TokenTree::Literal(_) if after_braces => operators = outer_operators,
+            TokenTree::Ident(word) if word == "return" || word == "break" => operators += 1,
+            _ => {}
+        }
+        if operators > MAX_OPERATORS {
+            let message = format!("this expression chains more than {MAX_OPERATORS} operators");
+            return Err(unsupported(token.span(), message, "split it with `let`, or write a loop"));
+        }
+        after_braces = matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+    }
+    Ok(())
+}
+
+/// A fragment of `macro_rules!` comes in invisible delimiters, which rustc ignores in what an attribute writes.
+/// `$sum * 2` would change its meaning.
+struct Parenthesise;
+
+impl VisitMut for Parenthesise {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        visit_mut::visit_expr_mut(self, expr);
+        if let Expr::Group(group) = expr {
+            let (attrs, inner) = (std::mem::take(&mut group.attrs), group.expr.clone());
+            *expr = match *inner {
+                Expr::Path(_) | Expr::Lit(_) | Expr::Block(_) if attrs.is_empty() => *inner,
+                _ => {
+                    let span = proc_macro2::Span::call_site().located_at(group.group_token.span);
+                    Expr::Paren(syn::ExprParen { attrs, paren_token: syn::token::Paren(span), expr: inner })
+                }
+            };
+        }
+    }
+
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        visit_mut::visit_type_mut(self, ty);
+        if let Type::Group(group) = ty {
+            *ty = (*group.elem).clone();
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! `#[gpu_kernel]`.
+
+mod description;
+mod instances;
+mod launcher;
+mod parameter;
+mod plan;
+
+use crate::error::{report, unsupported};
+use crate::gather::{self, Gathered};
+use crate::{guard, input, scope};
+use launcher::Launcher;
+use proc_macro2::{Group, Span, TokenStream};
+use quote::quote;
+use syn::parse::{ParseStream, Parser};
+use syn::{Item, ItemFn};
+use warpproof_compiler::check::{self, Proofs};
+use warpproof_compiler::cuda::{self, Emitted};
+use warpproof_compiler::front::{self, Attribute, Instance};
+use warpproof_compiler::nvrtc::Toolchain;
+
+/// Names a folder for the CUDA C.
+const EMIT_VARIABLE: &str = "WARPPROOF_EMIT";
+
+pub fn start(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
+    let item = match input::refuse_depth(arguments.clone()).and_then(|()| input::parse(tokens)) {
+        Ok(item) => item,
+        Err(error) => return error.into_compile_error(),
+    };
+    let kernel = match &item {
+        Item::Fn(kernel) if kernel.sig.receiver().is_none() => kernel,
+        _ => {
+            let help = "other items that a kernel uses take `#[gpu_device]`";
+            let error = report([unsupported(Span::call_site(), "`#[gpu_kernel]` goes on a free function", help)]);
+            return quote!(#item #error);
+        }
+    };
+    let mut errors = guard::refuse_attributes(&item);
+    let attribute = Attribute::parse(arguments.clone(), kernel).map_err(|error| errors.push(error)).ok();
+    let mut uses = scope::uses(std::slice::from_ref(&item), attribute.as_ref());
+    errors.append(&mut uses.errors);
+
+    let rest = if errors.is_empty() {
+        gather::request(&uses.needs, quote!(finish_kernel), quote!({ #arguments } { #kernel }))
+    } else {
+        [report(errors), Launcher::new(kernel, attribute.as_ref()).placeholder()].into_iter().collect()
+    };
+    let (own_type, guards) = (launcher::own_type(kernel), guard::guards(&uses));
+    let as_typed = instances::as_typed(kernel, attribute.as_ref());
+    quote!(#own_type #as_typed #guards #rest)
+}
+
+pub fn finish(gathered: Gathered) -> syn::Result<TokenStream> {
+    let state = |input: ParseStream| Ok((input.parse::<Group>()?.stream(), input.parse::<Group>()?.stream()));
+    let (arguments, tokens) = state.parse2(gathered.state.clone())?;
+    let kernel: ItemFn = syn::parse2(tokens.clone())?;
+    let attribute = Attribute::parse(arguments.clone(), &kernel)?;
+    let launcher = Launcher::new(&kernel, Some(&attribute));
+    let built = translate(&gathered, arguments, tokens).and_then(|instances| build(&launcher, &instances));
+    let items = built.unwrap_or_else(|errors| [report(errors), launcher.placeholder()].into_iter().collect());
+    let guards = gathered.guards();
+    // Cargo builds a crate again when a variable that it reads has changed.
+    let watch = quote!(
+        const _: ::core::primitive::bool = ::core::option_env!(#EMIT_VARIABLE).is_some();
+    );
+    Ok(quote!(#items #guards #watch))
+}
+
+fn translate(
+    gathered: &Gathered,
+    arguments: TokenStream,
+    tokens: TokenStream,
+) -> Result<Vec<Instance>, Vec<syn::Error>> {
+    if !gathered.errors.is_empty() {
+        return Err(gathered.errors.clone());
+    }
+    let translated = syn::parse2(gather::with_own_name(tokens)).and_then(|kernel| {
+        let attribute = Attribute::parse(gather::with_own_name(arguments), &kernel)?;
+        let (kernel, sources) = gathered.unpack(kernel)?;
+        front::translate(&attribute, &kernel, &sources)
+    });
+    translated.map_err(|error| vec![error])
+}
+
+fn build(launcher: &Launcher, instances: &[Instance]) -> Result<TokenStream, Vec<syn::Error>> {
+    let at_name = |message: String| vec![syn::Error::new(launcher.kernel.sig.ident.span(), message)];
+    let toolchain = Toolchain::get().map_err(at_name)?;
+    let layouts = instances.iter().enumerate().map(|(index, instance)| launcher.layout_guard(index, instance));
+    let layouts = layouts.collect::<syn::Result<TokenStream>>().map_err(|error| vec![error])?;
+    let proofs = prove(instances, toolchain.max_shared())?;
+    if is_editor() {
+        return Ok(launcher.placeholder());
+    }
+    let emitted: Vec<Emitted> =
+        instances.iter().zip(&proofs).map(|(own, proofs)| cuda::emit(&own.kernel, proofs)).collect();
+    instances
+        .iter()
+        .zip(&emitted)
+        .try_for_each(|(instance, emitted)| write_source(instance, emitted))
+        .map_err(at_name)?;
+    let compiled = toolchain.compile_all(&emitted.iter().collect::<Vec<_>>());
+
+    let mut descriptions = Vec::new();
+    for (index, compiled) in compiled.into_iter().enumerate() {
+        let compiled = compiled.map_err(at_name)?;
+        descriptions.push(description::module(index, &instances[index], &proofs[index], &emitted[index], &compiled));
+    }
+    let launcher = launcher.complete(instances, &emitted);
+    Ok(quote!(#layouts #(#descriptions)* #launcher))
+}
+
+/// Checks every instance. What is wrong at one place in several of them is said once.
+fn prove(instances: &[Instance], shared_limit: u64) -> Result<Vec<Proofs>, Vec<syn::Error>> {
+    let (mut proofs, mut errors, mut reported) = (Vec::new(), Vec::new(), Vec::new());
+    for instance in instances {
+        let earlier = reported.len();
+        let diagnostics = check::check(&instance.kernel, shared_limit).map(|own| proofs.push(own)).err();
+        for diagnostic in diagnostics.into_iter().flatten() {
+            let site = &instance.kernel.sites[diagnostic.site];
+            let place = (diagnostic.tag, site.file.clone(), site.line, site.column);
+            if !reported[..earlier].contains(&place) {
+                errors.extend(instance.errors(&diagnostic));
+                reported.push(place);
+            }
+        }
+    }
+    if proofs.len() == instances.len() { Ok(proofs) } else { Err(errors) }
+}
+
+/// rust-analyzer expands a kernel at each keystroke, in a server of its own, and never runs the result.
+fn is_editor() -> bool {
+    let program = std::env::current_exe().unwrap_or_default();
+    program.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"rust-analyzer"))
+}
+
+fn write_source(instance: &Instance, emitted: &Emitted) -> Result<(), String> {
+    let Some(folder) = std::env::var_os(EMIT_VARIABLE).filter(|folder| !folder.is_empty()) else { return Ok(()) };
+    // The place tells kernels of one name apart.
+    let site = instance.kernel.site.map(|site| instance.kernel.sites[site].clone()).unwrap_or_default();
+    let name = format!("{} {} {}", instance.kernel.name, site.file.trim_end_matches(".rs"), site.line);
+    let words: Vec<&str> =
+        name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+    let path = std::path::Path::new(&folder).join(words.join("-") + ".cu");
+    let written = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, &emitted.source));
+    written.map_err(|error| format!("{EMIT_VARIABLE} asks for {}, which cannot be written: {error}", path.display()))
+}

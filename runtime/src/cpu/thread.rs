@@ -1,0 +1,121 @@
+//! What a running thread knows, and how it meets the others.
+
+use super::fault::{At, fail};
+use super::pointer::Slice;
+use super::shared::SharedMemory;
+use corosensei::Yielder;
+use std::mem::MaybeUninit;
+
+/// The first argument of every function in the copy of a kernel.
+pub struct Thread<'a> {
+    /// `thread_idx()`.
+    pub thread_idx: [usize; 3],
+    /// `block_idx()`.
+    pub block_idx: [usize; 3],
+    /// `grid_dim()`.
+    pub grid_dim: [usize; 3],
+    pub(super) rank: usize,
+    pub(super) shared: &'a SharedMemory,
+    /// `None` in a kernel without collectives, whose threads run one after the other.
+    pub(super) scheduler: Option<&'a Yielder<Tally, Arrival>>,
+}
+
+/// The threads that a collective waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Group {
+    /// A warp, or a tile of this width.
+    Lanes(usize),
+    /// The caller's block.
+    Block,
+    /// All threads.
+    Grid,
+}
+
+/// A thread waits for its group.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    pub group: Group,
+    pub site: At,
+    pub offer: Offer,
+}
+
+/// What it brings.
+#[derive(Clone, Copy)]
+pub(super) enum Offer {
+    Vote(bool),
+    /// Its block takes a ticket of `last_block`.
+    Ticket,
+    /// `received` is to get the `size` bytes of the `value` of the lane `source`. Both lie on the thread's stack.
+    Shuffle {
+        value: *const u8,
+        received: *mut u8,
+        size: usize,
+        source: usize,
+    },
+}
+
+/// What a group has voted.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    /// The number of threads that said yes.
+    pub count: usize,
+    /// Whether one said no.
+    pub opposed: bool,
+    /// The votes of the first 32.
+    pub ballot: u32,
+}
+
+impl Thread<'_> {
+    /// Every barrier and warp operation of a kernel comes here, with its place.
+    fn meet(&self, group: Group, offer: Offer, site: At) -> Tally {
+        match self.scheduler {
+            Some(scheduler) => scheduler.suspend(Arrival { group, site, offer }),
+            None => fail("a thread that runs alone cannot wait for others", site),
+        }
+    }
+
+    /// Waits for `group`. A plain barrier is a vote whose result is dropped.
+    pub fn vote(&self, group: Group, predicate: bool, site: At) -> Tally {
+        self.meet(group, Offer::Vote(predicate), site)
+    }
+
+    /// `last_block()`.
+    pub fn last_block(&self, site: At) -> bool {
+        self.meet(Group::Block, Offer::Ticket, site).count > 0
+    }
+
+    /// The `value` of the lane `source(own lane, operand)` among `width`, or the caller's own if there is none.
+    ///
+    /// # Safety
+    ///
+    /// `site` must tell the type: only shuffles of `T` may have it at once.
+    pub unsafe fn shuffle<T: Copy>(
+        &self,
+        value: T,
+        operand: usize,
+        width: usize,
+        source: fn(usize, usize) -> usize,
+        site: At,
+    ) -> T {
+        let mut received = MaybeUninit::new(value);
+        let offer = Offer::Shuffle {
+            value: (&raw const value).cast(),
+            received: received.as_mut_ptr().cast(),
+            size: size_of::<T>(),
+            source: source(self.rank % width, operand),
+        };
+        self.meet(Group::Lanes(width), offer, site);
+        // SAFETY: it holds this thread's `T` or another's.
+        unsafe { received.assume_init() }
+    }
+
+    /// The `len` elements of the shared declaration numbered `index`, which start at zero in each block.
+    ///
+    /// # Safety
+    ///
+    /// `T` must be plain data and the same for each call with this `index`. The result must not outlive the thread.
+    pub unsafe fn shared<T>(&self, index: usize, len: usize, site: At) -> Slice<T> {
+        // SAFETY: the caller has promised the same.
+        unsafe { self.shared.declare(index, len, site) }
+    }
+}

@@ -1,0 +1,40 @@
+//! The Rust side of the kernel language: what rustc and rust-analyzer check a kernel's body against.
+//!
+//! Functions of numbers work anywhere. Whatever needs a thread panics when host code calls it.
+
+mod atomic;
+mod barrier;
+mod bits;
+mod escape;
+mod float;
+pub mod guard;
+pub mod intrinsic;
+mod pair;
+mod position;
+mod scalar;
+mod slice;
+mod view;
+mod warp;
+
+/// Every name of the language, for the crate's root and its prelude.
+pub mod items {
+    pub use super::atomic::Atomic;
+    pub use super::barrier::*;
+    pub use super::bits::*;
+    pub use super::escape::*;
+    pub use super::float::Float;
+    pub use super::pair::{bf16x2, f16x2};
+    pub use super::position::*;
+    pub use super::scalar::Scalar;
+    pub use super::slice::*;
+    pub use super::view::*;
+    pub use super::warp::*;
+    pub use half::{bf16, f16};
+    pub use warpproof_macros::{gpu_device, gpu_kernel};
+}
+
+#[cold]
+#[track_caller]
+fn needs_thread(what: &str) -> ! {
+    panic!("{what} works only in a kernel, but host code reached it: call it from a `#[gpu_kernel]` and launch that")
+}
