@@ -10,7 +10,8 @@ pub(super) struct Table<T>(Vec<Rc<[Option<T>; CHUNK]>>);
 
 impl<T: Clone> Table<T> {
     pub fn new(len: usize) -> Self {
-        Table(vec![Rc::new([const { None }; CHUNK]); len.div_ceil(CHUNK)])
+        let empty = Rc::new([const { None }; CHUNK]);
+        Table(vec![empty; len.div_ceil(CHUNK)])
     }
 
     pub fn get(&self, index: usize) -> Option<&T> {

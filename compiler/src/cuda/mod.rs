@@ -1,7 +1,17 @@
 //! Writes a checked kernel as CUDA C. This cannot fail.
+//!
+//! `entries` chooses what each `__global__` function may assume of its launch, `lower` rewrites the body under
+//! those assumptions, `write` prints it, and `helpers` adds the functions that it calls.
+
+mod entries;
+mod helpers;
+mod lower;
+mod names;
+mod shared;
+mod write;
 
 use crate::check::Proofs;
-use crate::ir::{Expr, Kernel};
+use crate::ir::{Collective, Expr, FloatMode, Kernel, StatementKind, walk};
 
 /// CUDA C for one instance, and what its launcher must know.
 #[derive(Clone, Debug)]
@@ -29,6 +39,37 @@ pub struct Entry {
     pub condition: Expr,
 }
 
-pub fn emit(_kernel: &Kernel, _proofs: &Proofs) -> Emitted {
-    unimplemented!()
+/// Writes one instance. The checks that `proofs` covers are left out.
+pub fn emit(kernel: &Kernel, proofs: &Proofs) -> Emitted {
+    let layout = shared::Layout::of(kernel);
+    let variants = entries::variants(kernel, proofs);
+    let stem = names::identifier(&kernel.name);
+    let name = |variant: &entries::Variant| format!("{stem}_{}", variant.suffix);
+    let mut unit = write::Unit::new(kernel, proofs, &layout);
+    let bodies: Vec<String> = variants.iter().map(|variant| unit.body(&variant.lowered)).collect();
+    let mut code = unit.tables();
+    for (variant, body) in variants.iter().zip(bodies) {
+        code += &format!("\n{} {{\n{body}}}\n", unit.signature(&name(variant)));
+    }
+    let mut options = vec![match kernel.float_mode {
+        FloatMode { fast_math: true, .. } => "--use_fast_math".into(),
+        FloatMode { fma, .. } => format!("--fmad={fma}"),
+    }];
+    options.push("--std=c++17".into());
+    let mut cooperative = false;
+    walk(&kernel.body, &mut |statement| {
+        cooperative |= matches!(statement.kind, StatementKind::Collective { op: Collective::SyncGrid, .. });
+    });
+    Emitted {
+        source: helpers::preamble(&code, &unit.generated) + &code,
+        options,
+        entries: variants
+            .iter()
+            .map(|variant| Entry { name: name(variant), condition: variant.condition.clone() })
+            .collect(),
+        derived: unit.derived.into_iter().map(|(_, value)| value).collect(),
+        dynamic_shared: layout.dynamic,
+        least_shared: layout.least,
+        cooperative,
+    }
 }

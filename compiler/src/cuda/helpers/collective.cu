@@ -1,0 +1,64 @@
+//# first_lane
+template <int WIDTH> __device__ u32 first_lane() {
+    u32 lane;
+    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
+    return WIDTH == 32 ? 0 : lane & -WIDTH;
+}
+//# lanes
+template <int WIDTH> __device__ u32 lanes() { return ~0u >> (32 - WIDTH) << wp::first_lane<WIDTH>(); }
+//# ballot
+template <int WIDTH> __device__ u32 ballot(bool vote) {
+    return __ballot_sync(wp::lanes<WIDTH>(), vote) >> wp::first_lane<WIDTH>() & ~0u >> (32 - WIDTH);
+}
+//# by_words
+template <class T, class Move> __device__ T by_words(T value, Move move) {
+    u64 all = move(u32(wp::bits(value)));
+    if constexpr (sizeof(T) == 8) all |= u64(move(u32(wp::bits(value) >> 32))) << 32;
+    return wp::from_bits<T>(all);
+}
+//# shuffle
+// The hardware would take the lane modulo the width.
+template <int WIDTH, class T> __device__ T shuffle(T value, usize lane) {
+    T other = wp::by_words(value, [=](u32 word) { return __shfl_sync(wp::lanes<WIDTH>(), word, lane, WIDTH); });
+    return lane < WIDTH ? other : value;
+}
+//# shuffle_up
+template <int WIDTH, class T> __device__ T shuffle_up(T value, usize by) {
+    return wp::by_words(value, [=](u32 word) { return __shfl_up_sync(wp::lanes<WIDTH>(), word, by < WIDTH ? by : 0, WIDTH); });
+}
+//# shuffle_down
+template <int WIDTH, class T> __device__ T shuffle_down(T value, usize by) {
+    return wp::by_words(value, [=](u32 word) { return __shfl_down_sync(wp::lanes<WIDTH>(), word, by < WIDTH ? by : 0, WIDTH); });
+}
+//# shuffle_xor
+template <int WIDTH, class T> __device__ T shuffle_xor(T value, usize by) {
+    return wp::by_words(value, [=](u32 word) { return __shfl_xor_sync(wp::lanes<WIDTH>(), word, by < WIDTH ? by : 0, WIDTH); });
+}
+//# arrives_last
+// Publishes what the block wrote before its barrier. The count wraps to zero at the last block.
+__device__ bool arrives_last(u32* count) {
+    u32 others = gridDim.x * gridDim.y * gridDim.z - 1, earlier;
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(count), "r"(others) : "memory");
+    return earlier == others;
+}
+//# last_block
+__device__ bool last_block(wp::Context context) {
+    __syncthreads();
+    return __syncthreads_or((threadIdx.x | threadIdx.y | threadIdx.z) == 0 && wp::arrives_last(&context.state->ticket));
+}
+//# sync_grid
+// False if a check has failed, here or in an earlier launch, so that some block may never come.
+__device__ bool sync_grid(wp::Context context) {
+    __syncthreads();
+    bool met = true;
+    if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) {
+        u32 *generation = &context.state->grid_generation, before, now, trips = 0;
+        asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(before) : "l"(generation) : "memory");
+        if (wp::arrives_last(&context.state->grid_arrived)) {
+            asm volatile("st.release.gpu.global.u32 [%0], %1;" : : "l"(generation), "r"(before + 1) : "memory");
+        } else do {
+            asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(now) : "l"(generation) : "memory");
+        } while (now == before && (met = !wp::gives_up(context, trips)));
+    }
+    return __syncthreads_and(met);
+}
