@@ -13,7 +13,9 @@ mod cpu;
 mod cuda;
 mod device;
 mod error;
+mod event;
 mod failure;
+mod graph;
 mod grid;
 pub mod instance;
 mod language;
@@ -21,12 +23,16 @@ mod language;
 mod launch;
 pub mod prelude;
 
-pub use buffer::{Buffer, BufferView, BufferViewMut, Offset, OffsetsBuffer, Readable, Slice, SliceMut, Writable};
+pub use buffer::{
+    Buffer, BufferView, BufferViewMut, Offset, OffsetsBuffer, PinnedBuffer, Readable, Slice, SliceMut, Writable,
+};
 /// The version of cudarc whose streams and slices warpproof takes.
 pub use cudarc;
 pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
+pub use event::Event;
 pub use failure::{Failure, Fault};
+pub use graph::Graph;
 pub use grid::{Extent, Grid, GridOfRank, blocks, threads};
 pub use instance::{Instance, Instances};
 pub use language::items::*;

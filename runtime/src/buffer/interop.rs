@@ -8,6 +8,7 @@ use crate::{Device, Error, Readable, Result, Writable};
 
 /// The stream of `device`, if work on it is ordered with all other uses of `slice`.
 fn ordered_stream<'a, T>(slice: &impl DeviceSlice<T>, device: &'a Device) -> Result<&'a CudaStream> {
+    device.refuse_in_capture("a cudarc slice, which it could not own,")?;
     let (theirs, ours) = (slice.stream(), device.stream());
     let tracked = |stream: &CudaStream| stream.context().is_managing_stream_synchronization();
     let problem = match ours {

@@ -6,6 +6,7 @@ use std::ops::RangeBounds;
 use bytemuck::Pod;
 
 use super::access::{Lend, LendMut, Loan};
+use super::region::expect_same_len;
 use super::{Slice, SliceMut};
 use crate::device::out_of_memory;
 use crate::{Buffer, BufferView, BufferViewMut, Device, Readable, Result, Writable};
@@ -25,7 +26,7 @@ macro_rules! readable {
 
             /// The device that holds the elements.
             pub fn device(&self) -> &Device {
-                self.region().device
+                self.region().device()
             }
 
             /// The address of the first element on its device, for other CUDA libraries.
@@ -52,7 +53,7 @@ macro_rules! readable {
                 data.try_reserve_exact(region.len).map_err(|_| out_of_memory(region.bytes()))?;
                 // SAFETY: the vector has room for the region, which fills it with plain data.
                 unsafe {
-                    region.device.read(data.as_mut_ptr().cast(), region.address, region.bytes())?;
+                    region.device().read(data.as_mut_ptr().cast(), region.address, region.bytes())?;
                     data.set_len(region.len);
                 }
                 Ok(data)
@@ -61,9 +62,9 @@ macro_rules! readable {
             /// Like [`Self::to_vec`], into a slice of the same length.
             pub fn copy_to(&self, data: &mut [T]) -> Result<()> {
                 let region = self.region();
-                region.expect_len(data.len())?;
+                expect_same_len(region.len, data.len())?;
                 // SAFETY: the lengths are equal, and any bytes are a `T`.
-                unsafe { region.device.read(data.as_mut_ptr().cast(), region.address, region.bytes()) }
+                unsafe { region.device().read(data.as_mut_ptr().cast(), region.address, region.bytes()) }
             }
 
             /// A new buffer on the same device with a copy of the elements.
@@ -120,25 +121,25 @@ macro_rules! writable {
             /// Overwrites the elements with as many from the host, and waits until they have been read.
             pub fn copy_from(&mut self, data: &[T]) -> Result<()> {
                 let region = self.region();
-                region.expect_len(data.len())?;
+                expect_same_len(region.len, data.len())?;
                 // SAFETY: the region is borrowed exclusively, and the lengths are equal.
-                unsafe { region.device.write(region.address, bytemuck::cast_slice(data)) }
+                unsafe { region.device().write(region.address, bytemuck::cast_slice(data)) }
             }
 
             /// Overwrites the elements with as many on the same device, without waiting.
             pub fn copy_from_buffer(&mut self, source: &dyn Readable<T>) -> Result<()> {
                 let region = self.region();
-                region.expect_len(source.len())?;
-                let loan = source.lend(region.device)?;
-                // SAFETY: the region is borrowed exclusively, and the loan is as long and on its device.
-                unsafe { region.device.copy(region.address, loan.address, region.bytes()) }
+                expect_same_len(region.len, source.len())?;
+                let (from, to) = (source.lend(region.device())?, region.lend(region.device())?);
+                // SAFETY: the region is borrowed exclusively, and the source is as long and on its device.
+                unsafe { region.device().copy(to.address, from.address, region.bytes()) }
             }
 
             /// Sets every element to zero, without waiting.
             pub fn fill_zero(&mut self) -> Result<()> {
                 let region = self.region();
                 // SAFETY: the region is borrowed exclusively.
-                unsafe { region.device.clear(region.address, region.bytes()) }
+                unsafe { region.device().clear(region.lend(region.device())?.address, region.bytes()) }
             }
         }
 

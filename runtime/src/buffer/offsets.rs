@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use bytemuck::Pod;
 
@@ -25,6 +26,8 @@ pub struct OffsetsBuffer<T = u32>(Buffer<T>);
 impl<T: Offset> OffsetsBuffer<T> {
     /// Takes over offsets that were computed on the device. It reads them back to check them.
     pub fn new(starts: Buffer<T>) -> Result<Self> {
+        // A graph that owns the memory too could still write it.
+        let starts = if Arc::strong_count(&starts.allocation) > 1 { starts.to_buffer()? } else { starts };
         check(&starts.to_vec()?)?;
         Ok(Self(starts))
     }
@@ -32,11 +35,6 @@ impl<T: Offset> OffsetsBuffer<T> {
     pub(crate) fn upload(device: &Device, starts: &[T]) -> Result<Self> {
         check(starts)?;
         device.upload(starts).map(Self)
-    }
-
-    /// Gives the buffer back, to be changed.
-    pub fn into_buffer(self) -> Buffer<T> {
-        self.0
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
+use std::sync::Arc;
 
-use super::Loan;
+use super::{Allocation, Loan};
 use crate::{Device, Error, Result};
 
 pub(super) struct Region<'a, T> {
-    pub device: &'a Device,
+    pub allocation: &'a Arc<Allocation>,
     pub address: u64,
     pub len: usize,
     pub elements: PhantomData<&'a [T]>,
@@ -21,7 +22,11 @@ impl<T> Clone for Region<'_, T> {
 
 impl<T> Copy for Region<'_, T> {}
 
-impl<T> Region<'_, T> {
+impl<'a, T> Region<'a, T> {
+    pub fn device(self) -> &'a Device {
+        &self.allocation.device
+    }
+
     pub fn bytes(self) -> usize {
         self.len * size_of::<T>()
     }
@@ -45,20 +50,21 @@ impl<T> Region<'_, T> {
         Ok(Self { address, len: (end - start) as usize, ..self })
     }
 
-    pub fn expect_len(self, len: usize) -> Result<()> {
-        if len == self.len {
-            return Ok(());
-        }
-        Err(Error::invalid(format!("cannot copy between a buffer of {} elements and {len} elements", self.len)))
-    }
-
     #[inline]
     pub fn lend(self, device: &Device) -> Result<Loan<'static>> {
-        if self.device != device {
-            return Err(foreign(self.device));
+        if self.device() != device {
+            return Err(foreign(self.device()));
         }
+        device.keep_if_capturing(self.allocation);
         Ok(Loan { address: self.address, order: None })
     }
+}
+
+pub(super) fn expect_same_len(buffer: usize, other: usize) -> Result<()> {
+    if buffer == other {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("cannot copy between a buffer of {buffer} elements and {other} elements")))
 }
 
 #[cold]

@@ -4,8 +4,8 @@ use cudarc::driver::sys::{self, CUmemPool_attribute, CUresult};
 use cudarc::driver::{CudaContext, DriverError, result};
 
 use super::Gpu;
-use crate::Result;
-use crate::device::out_of_memory;
+use crate::device::{out_of_memory, pointer};
+use crate::{Error, Result};
 
 /// By default the driver's pool returns freed memory to the system at every wait, and the next allocation is slow.
 /// Lets it keep a sixteenth of the GPU's memory, unless the application has chosen an amount.
@@ -27,6 +27,10 @@ pub(super) fn keep_freed_memory(context: &CudaContext) -> Result<()> {
     Ok(())
 }
 
+fn allocation_error(error: DriverError, bytes: usize) -> Error {
+    if error.0 == CUresult::CUDA_ERROR_OUT_OF_MEMORY { out_of_memory(bytes) } else { error.into() }
+}
+
 impl Gpu {
     pub(crate) fn allocate(&self, bytes: usize) -> Result<u64> {
         let stream = self.enter()?;
@@ -37,10 +41,22 @@ impl Gpu {
                 false => result::malloc_sync(bytes),
             }
         };
-        address.map_err(|error| match error {
-            DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY) => out_of_memory(bytes).during(format_args!("{self}")),
-            error => error.into(),
-        })
+        address.map_err(|error| allocation_error(error, bytes).during(format_args!("{self}")))
+    }
+
+    pub(crate) fn allocate_pinned(&self, bytes: usize) -> Result<u64> {
+        self.enter()?;
+        // SAFETY: the context is current, and the new memory has that many bytes.
+        unsafe {
+            let memory = result::malloc_host(bytes, 0).map_err(|error| allocation_error(error, bytes))?;
+            memory.cast::<u8>().write_bytes(0, bytes);
+            Ok(memory.expose_provenance() as u64)
+        }
+    }
+
+    pub(crate) unsafe fn free_pinned(&self, address: u64) {
+        // SAFETY: the caller's promise. If the driver fails, the memory is leaked.
+        let _ = self.stream.context().bind_to_thread().map(|()| unsafe { result::free_host(pointer(address).cast()) });
     }
 
     pub(crate) unsafe fn free(&self, address: u64) {
@@ -59,13 +75,11 @@ impl Gpu {
         Ok(unsafe { result::memset_d8_async(address, 0, bytes, self.enter()?) }?)
     }
 
-    pub(crate) unsafe fn write(&self, to: u64, from: &[u8]) -> Result<()> {
-        // SAFETY: the caller's promise. The driver may read `from` until the copy ends, hence the wait.
-        unsafe { result::memcpy_htod_async(to, from, self.enter()?) }?;
-        self.wait()
+    pub(crate) unsafe fn queue_write(&self, to: u64, from: *const u8, bytes: usize) -> Result<()> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe { sys::cuMemcpyHtoDAsync_v2(to, from.cast(), bytes, self.enter()?) }.result()?)
     }
 
-    /// The caller must wait before it touches `to`.
     pub(crate) unsafe fn queue_read(&self, to: *mut u8, from: u64, bytes: usize) -> Result<()> {
         // SAFETY: the caller's promise.
         Ok(unsafe { sys::cuMemcpyDtoHAsync_v2(to.cast(), from, bytes, self.enter()?) }.result()?)

@@ -1,6 +1,8 @@
 //! A GPU as a device: one stream, its loaded kernels and its mailbox. Only driver calls of CUDA 12.0 are used.
 
 mod driver;
+mod graph;
+mod launch;
 mod mailbox;
 mod memory;
 mod module;
@@ -11,14 +13,14 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::thread::{self, ThreadId};
 
-use cudarc::driver::sys::{self, CUdevice_attribute, CUresult, CUstream};
+use cudarc::driver::sys::{CUdevice_attribute, CUstream};
 use cudarc::driver::{CudaContext, CudaStream, result};
 pub(crate) use driver::count;
+pub(crate) use graph::Executable;
 use mailbox::Mailbox;
 use module::Module;
 
 use crate::device::warn_unreported;
-use crate::launch::{Kernel, Plan, Slots};
 use crate::{Error, Result};
 
 const LEAST_ARCHITECTURE: u32 = 75;
@@ -120,77 +122,30 @@ impl Gpu {
         self.resources.write().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn load(&self, kernel: &'static Kernel) -> Result<()> {
-        self.enter()?;
-        if !self.shared().modules.contains_key(&kernel.key()) {
-            let module = Module::load(kernel, &self.properties)?;
-            self.exclusive().modules.entry(kernel.key()).or_insert(module);
-        }
-        Ok(())
+    /// The stream, if this thread may use it.
+    pub fn own_stream(&self) -> Result<&CudaStream> {
+        self.enter().map(|_| &*self.stream)
     }
 
-    pub fn max_blocks(&self, kernel: &'static Kernel) -> Result<usize> {
-        self.load(kernel)?;
-        let module = &self.shared().modules[&kernel.key()];
-        module.functions.iter().try_fold(usize::MAX, |least, &function| {
-            let dynamic_shared = kernel.least_shared.saturating_sub(function.static_shared);
-            Ok(least.min(module.resident_blocks(function, dynamic_shared, &self.properties)?))
-        })
-    }
-
-    /// # Safety
-    /// The slots must be the kernel's, in this device's memory, and `plan` must come from them.
-    pub unsafe fn launch(&self, kernel: &'static Kernel, grid: [u32; 3], slots: &mut Slots, plan: &Plan) -> Result<()> {
-        let stream = self.enter()?;
+    /// Returns a failed check that has been recorded. The guard keeps the mailbox from being emptied.
+    fn without_failure(&self) -> Result<RwLockReadGuard<'_, Resources>> {
         loop {
             let resources = self.shared();
-            if resources.mailbox.has_failure() {
-                drop(resources);
-                self.report()?;
-            } else if let Some(module) = resources.modules.get(&kernel.key()) {
-                if kernel.print.is_some() {
-                    self.printed.store(true, Ordering::Relaxed);
-                }
-                let context = resources.mailbox.context(kernel);
-                // SAFETY: the caller's promise, and the context is what an entry takes last.
-                return unsafe { self.queue(module, plan, grid, stream, slots.with_last(&context)) };
-            } else {
-                drop(resources);
-                self.load(kernel)?;
+            if !resources.mailbox.has_failure() {
+                return Ok(resources);
             }
+            drop(resources);
+            self.report()?;
         }
     }
 
-    /// # Safety
-    /// The parameters must be those of the planned entry.
-    unsafe fn queue(
-        &self,
-        module: &Module,
-        plan: &Plan,
-        grid: [u32; 3],
-        stream: CUstream,
-        parameters: *mut *mut std::ffi::c_void,
-    ) -> Result<()> {
-        let (kernel, function) = (module.kernel, module.functions[plan.entry]);
-        kernel.check_shared(plan.dynamic_shared.saturating_add(function.static_shared), self.properties.max_shared)?;
-        let ([x, y, z], [tx, ty, tz], shared) = (grid, kernel.block, plan.dynamic_shared as u32);
-        // SAFETY: the caller's promise. The driver copies the parameters before it returns.
-        let status = unsafe {
-            if kernel.cooperative {
-                sys::cuLaunchCooperativeKernel(function.handle, x, y, z, tx, ty, tz, shared, stream, parameters)
-            } else {
-                let extra = std::ptr::null_mut();
-                sys::cuLaunchKernel(function.handle, x, y, z, tx, ty, tz, shared, stream, parameters, extra)
-            }
-        };
-        if kernel.cooperative && status != CUresult::CUDA_SUCCESS {
-            kernel.check_resident(grid, module.resident_blocks(function, plan.dynamic_shared, &self.properties)?)?;
-        }
-        status.result().map_err(|error| kernel.refuse(error.into()))
+    /// Waits only if a check has failed.
+    pub fn report_failure(&self) -> Result<()> {
+        self.without_failure().map(drop)
     }
 
     /// Waits, but leaves the mailbox alone.
-    fn wait(&self) -> Result<()> {
+    pub fn wait(&self) -> Result<()> {
         // SAFETY: the stream is alive and its context current.
         Ok(unsafe { result::stream::synchronize(self.enter()?) }?)
     }
@@ -201,14 +156,15 @@ impl Gpu {
         if failed || self.printed.load(Ordering::Relaxed) { self.report() } else { Ok(()) }
     }
 
-    /// Shows the prints and returns the failed check. The context must be current.
+    /// Shows the prints and returns the failed check.
     #[cold]
     fn report(&self) -> Result<()> {
+        let stream = self.enter()?;
         let Resources { modules, mailbox } = &mut *self.exclusive();
         self.printed.store(false, Ordering::Relaxed);
         let kernel = |key| modules.get(&key).map(|module| module.kernel);
         // SAFETY: this device's launches are all on its stream.
-        let (printed, failure) = unsafe { mailbox.empty(self.stream.cu_stream(), kernel) }?;
+        let (printed, failure) = unsafe { mailbox.empty(stream, kernel) }?;
         print!("{printed}");
         failure.map_or(Ok(()), |failure| Err(failure.into()))
     }

@@ -1,11 +1,12 @@
 //! The CPU as a device: it runs each launch at once, but reports failures as a GPU does.
 
 use std::alloc::{Layout, alloc_zeroed, dealloc};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 
 use super::{ALIGNMENT, out_of_memory, warn_unreported};
+use crate::graph::Command;
 use crate::launch::{Kernel, Plan, Slots};
-use crate::{Failure, Result, cpu};
+use crate::{Error, Failure, Result, cpu};
 
 /// What the largest GPUs give a block.
 const MAX_SHARED_BYTES: u64 = 227 * 1024;
@@ -13,6 +14,7 @@ const MAX_SHARED_BYTES: u64 = 227 * 1024;
 #[derive(Default)]
 pub(crate) struct Cpu {
     unreported: Mutex<Option<Failure>>,
+    turn: Mutex<()>,
 }
 
 impl Cpu {
@@ -26,21 +28,66 @@ impl Cpu {
         plan: &Plan,
     ) -> Result<()> {
         self.report()?;
-        kernel.check_shared(plan.dynamic_shared, MAX_SHARED_BYTES)?;
-        if kernel.cooperative {
-            kernel.check_resident(grid, cpu::max_blocks(kernel))?;
-        }
+        admit(kernel, grid, plan)?;
         // SAFETY: the caller's promise.
-        if let Err(failure) = unsafe { cpu::run(kernel, grid, slots) } {
+        self.keep(unsafe { cpu::run(kernel, grid, slots) });
+        Ok(())
+    }
+
+    pub(crate) fn admit_all(&self, commands: &[Command]) -> Result<()> {
+        commands.iter().try_for_each(|command| match command {
+            Command::Launch { kernel, grid, plan, .. } => admit(kernel, *grid, plan),
+            _ => Ok(()),
+        })
+    }
+
+    /// # Safety
+    /// The commands must be this device's and admitted, their memory alive, and it must be the caller's turn.
+    pub(crate) unsafe fn replay(&self, commands: &[Command]) -> Result<()> {
+        self.report()?;
+        self.keep(commands.iter().try_for_each(|command| {
+            // SAFETY: the caller's promise.
+            unsafe {
+                match *command {
+                    Command::Launch { kernel, grid, ref slots, .. } => {
+                        slots.with(|slots| cpu::run(kernel, grid, slots))?
+                    }
+                    Command::Clear { address, bytes } => pointer(address).write_bytes(0, bytes),
+                    Command::Copy { to, from, bytes } => pointer(to).copy_from_nonoverlapping(pointer(from), bytes),
+                }
+            }
+            Ok(())
+        }));
+        Ok(())
+    }
+
+    pub(crate) fn turn(&self) -> Result<MutexGuard<'_, ()>> {
+        match self.turn.try_lock() {
+            Ok(turn) => Ok(turn),
+            // The launch whose turn it is may need this very thread, or be further up its stack.
+            Err(TryLockError::WouldBlock) if rayon::current_thread_index().is_some() => Err(Error::invalid(
+                "rayon's threads cannot share a CPU device that has a graph; give each a device of its own".into(),
+            )),
+            Err(_) => Ok(self.turn.lock().unwrap_or_else(PoisonError::into_inner)),
+        }
+    }
+
+    fn keep(&self, outcome: Result<(), Failure>) {
+        if let Err(failure) = outcome {
             self.unreported.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(failure);
         }
-        Ok(())
     }
 
     pub(crate) fn report(&self) -> Result<()> {
         let failure = self.unreported.lock().unwrap_or_else(PoisonError::into_inner).take();
         failure.map_or(Ok(()), |failure| Err(failure.into()))
     }
+}
+
+/// Refuses what a GPU would.
+fn admit(kernel: &'static Kernel, grid: [u32; 3], plan: &Plan) -> Result<()> {
+    kernel.check_shared(plan.dynamic_shared, MAX_SHARED_BYTES)?;
+    if kernel.cooperative { kernel.check_resident(grid, cpu::max_blocks(kernel)) } else { Ok(()) }
 }
 
 impl Drop for Cpu {
@@ -77,6 +124,6 @@ pub(super) unsafe fn free(address: u64, bytes: usize) {
     }
 }
 
-pub(super) fn pointer(address: u64) -> *mut u8 {
+pub(crate) fn pointer(address: u64) -> *mut u8 {
     std::ptr::with_exposed_provenance_mut(address as usize)
 }

@@ -4,10 +4,12 @@ mod host;
 mod memory;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::{Arc, MutexGuard};
 
 use bytemuck::Pod;
 use cudarc::driver::CudaStream;
+pub(crate) use host::pointer;
 
 use crate::cuda::{self, Gpu};
 use crate::{Buffer, Error, ErrorKind, Offset, OffsetsBuffer, Result};
@@ -20,7 +22,13 @@ pub(crate) const ALIGNMENT: usize = 256;
 /// A clone is the same device, and threads may share one. They then share its failed checks too: whichever
 /// call comes first gets the error.
 #[derive(Clone)]
-pub struct Device(Arc<Backend>);
+pub struct Device(Arc<Shared>);
+
+struct Shared {
+    backend: Backend,
+    /// How many graphs it has, finished or not.
+    graphs: AtomicUsize,
+}
 
 pub(crate) enum Backend {
     Cpu(host::Cpu),
@@ -28,6 +36,10 @@ pub(crate) enum Backend {
 }
 
 impl Device {
+    fn new(backend: Backend) -> Self {
+        Self(Arc::new(Shared { backend, graphs: AtomicUsize::new(0) }))
+    }
+
     /// The first GPU, or the CPU where there is none. A GPU that is present but unusable is an error.
     pub fn best() -> Result<Self> {
         if Self::cuda_count()? == 0 { Ok(Self::cpu()) } else { Self::cuda(0) }
@@ -35,12 +47,12 @@ impl Device {
 
     /// The CPU, which runs each kernel's own Rust body.
     pub fn cpu() -> Self {
-        Self(Arc::new(Backend::Cpu(host::Cpu::default())))
+        Self::new(Backend::Cpu(host::Cpu::default()))
     }
 
     /// A new stream on the GPU with this number.
     pub fn cuda(ordinal: usize) -> Result<Self> {
-        Ok(Self(Arc::new(Backend::Gpu(Gpu::open(ordinal)?))))
+        Ok(Self::new(Backend::Gpu(Gpu::open(ordinal)?)))
     }
 
     /// How many GPUs CUDA shows. A GPU that is present but unusable is an error.
@@ -53,7 +65,7 @@ impl Device {
     /// Make it once and keep it: it holds the loaded kernels. CUDA's per-thread stream is another stream on
     /// each thread, so a device made from that one works only on the thread that made it.
     pub fn from_stream(stream: Arc<CudaStream>) -> Result<Self> {
-        Ok(Self(Arc::new(Backend::Gpu(Gpu::new(stream)?))))
+        Ok(Self::new(Backend::Gpu(Gpu::new(stream)?)))
     }
 
     /// The stream of a GPU.
@@ -82,7 +94,7 @@ impl Device {
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let mut buffer = Buffer::new(self, len)?;
         // The CPU's new memory is zero already.
-        if self.is_gpu() {
+        if self.is_gpu() || self.is_capturing() {
             buffer.fill_zero()?;
         }
         Ok(buffer)
@@ -95,6 +107,7 @@ impl Device {
 
     /// Waits for all work, shows what kernels printed, and returns the first failed check, once.
     pub fn synchronize(&self) -> Result<()> {
+        self.refuse_in_capture("a wait")?;
         match self.backend() {
             Backend::Cpu(cpu) => cpu.report(),
             Backend::Gpu(gpu) => gpu.synchronize(),
@@ -114,7 +127,19 @@ impl Device {
     }
 
     pub(crate) fn backend(&self) -> &Backend {
-        &self.0
+        &self.0.backend
+    }
+
+    pub(crate) fn graphs(&self) -> &AtomicUsize {
+        &self.0.graphs
+    }
+
+    /// A replay uses buffers without borrowing them. A stream orders that with their other uses; the CPU needs this.
+    pub(crate) fn turn(&self) -> Result<Option<MutexGuard<'_, ()>>> {
+        match self.backend() {
+            Backend::Cpu(cpu) if self.has_graphs() => cpu.turn().map(Some),
+            _ => Ok(None),
+        }
     }
 }
 

@@ -56,6 +56,7 @@ pub enum CheckKind {
     Holds(&'static str),
 }
 
+#[derive(Clone, Copy)]
 pub struct Plan {
     pub entry: usize,
     pub dynamic_shared: u64,

@@ -6,10 +6,12 @@ mod slots;
 use std::ffi::c_void;
 
 pub use kernel::{Check, CheckKind, Code, Kernel, Plan, Print, Refusal};
+pub(crate) use slots::OwnedSlots;
 pub use slots::Slots;
 
 use crate::buffer::{Loan, Order};
 use crate::device::Backend;
+use crate::graph::Command;
 use crate::grid::Size;
 use crate::{BufferView, BufferViewMut, Device, Error, GridOfRank, Readable, Result, Writable};
 
@@ -36,7 +38,7 @@ impl<'a, const N: usize> Launch<'a, N> {
     #[inline]
     pub fn value<T>(&mut self, value: &'a T) {
         self.places[self.len] = std::ptr::from_ref(value).cast();
-        self.len += 1;
+        self.word(size_of::<T>() as u64);
     }
 
     /// One slot of at most 8 bytes, such as the `bool` of an `Option`.
@@ -114,6 +116,10 @@ unsafe fn run(device: &Device, kernel: &'static Kernel, size: Size, slots: &mut 
     let Some(grid) = size.blocks(kernel).map_err(|error| kernel.refuse(error))? else { return Ok(()) };
     // SAFETY: the slots are those that the plan expects.
     let plan = unsafe { (kernel.plan)(slots, grid) }.map_err(|refusal| refusal.into_error(kernel))?;
+    if device.record(|| Command::Launch { kernel, grid, slots: slots.copied(), plan }) {
+        return Ok(());
+    }
+    let _turn = device.turn()?;
     // SAFETY: the slots are the kernel's, on this device, and its requirements hold.
     unsafe {
         match device.backend() {

@@ -1,10 +1,11 @@
 //! The parameters of one launch, as the CUDA kernel takes them.
 
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 
 /// The parameters of a launch, in the order of the IR's slots, and room for the derived values.
 pub struct Slots<'a> {
-    /// The content of each slot that the launch holds itself.
+    /// The content of each slot that the launch holds itself, and the size of each other one.
     pub(super) words: &'a mut [u64],
     /// Where each slot is, or null if it is in `words`.
     pub(super) places: &'a mut [*const c_void],
@@ -37,6 +38,15 @@ impl Slots<'_> {
         if self.places[slot].is_null() { (&raw const self.words[slot]).cast() } else { self.places[slot] }
     }
 
+    pub(crate) fn copied(&self) -> OwnedSlots {
+        let copy = |slot: usize| {
+            let size = if self.places[slot].is_null() { size_of::<u64>() } else { self.words[slot] as usize };
+            // SAFETY: the slot has that many bytes, which may be padding.
+            unsafe { std::slice::from_raw_parts(self.place(slot).cast(), size) }.into()
+        };
+        OwnedSlots((0..self.len).map(copy).collect())
+    }
+
     /// The driver's `kernelParams`, ending with `last`.
     pub(crate) fn with_last<T>(&mut self, last: &T) -> *mut *mut c_void {
         for slot in 0..self.len {
@@ -44,5 +54,16 @@ impl Slots<'_> {
         }
         self.places[self.len] = std::ptr::from_ref(last).cast();
         self.places.as_mut_ptr().cast()
+    }
+}
+
+/// The bytes of each slot of a launch that runs later.
+pub(crate) struct OwnedSlots(Vec<Box<[MaybeUninit<u8>]>>);
+
+impl OwnedSlots {
+    pub fn with<R>(&self, work: impl FnOnce(&mut Slots) -> R) -> R {
+        let mut words: Vec<_> = self.0.iter().map(|bytes| bytes.len() as u64).collect();
+        let mut places: Vec<_> = self.0.iter().map(|bytes| bytes.as_ptr().cast()).chain([std::ptr::null()]).collect();
+        work(&mut Slots { words: &mut words, places: &mut places, len: self.0.len() })
     }
 }
