@@ -2,7 +2,7 @@
 template <int WIDTH> __device__ u32 first_lane() {
     u32 lane;
     asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return WIDTH == 32 ? 0 : lane & -WIDTH;
+    return WIDTH == 32 ? 0 : lane / WIDTH * WIDTH;
 }
 //# lanes
 template <int WIDTH> __device__ u32 lanes() { return ~0u >> (32 - WIDTH) << wp::first_lane<WIDTH>(); }

@@ -91,12 +91,10 @@ __device__ bf16 mul_add(bf16 a, bf16 b, bf16 c) {
 WP_BY_MUL_ADD(bf16, 0x3f80, 0x8000)
 WP_BY_F32(bf16)
 //# by_halves
-#define WP_BY_HALVES(HALF, CALL) \
+template <class Half, class Pair> __device__ Half half(Pair pair, int which) { return {u16(pair.raw >> 16 * which)}; }
+#define WP_BY_HALVES(CALL) \
     u32 raw = 0; \
-    for (int shift = 0; shift < 32; shift += 16) { \
-        auto half = [=](auto pair) { return HALF{u16(pair.raw >> shift)}; }; \
-        raw |= u32(CALL.raw) << shift; \
-    } \
+    for (int i = 0; i < 2; i++) raw |= u32(CALL.raw) << 16 * i; \
     return {raw};
 #if __CUDA_ARCH__ >= 800
 #define WP_PAIR_EXTREME(T, HALF, OP) __device__ T float_##OP(T a, T b) { \
@@ -104,7 +102,9 @@ WP_BY_F32(bf16)
     return a; \
 }
 #else
-#define WP_PAIR_EXTREME(T, HALF, OP) __device__ T float_##OP(T a, T b) { WP_BY_HALVES(HALF, float_##OP(half(a), half(b))) }
+#define WP_PAIR_EXTREME(T, HALF, OP) __device__ T float_##OP(T a, T b) { \
+    WP_BY_HALVES(float_##OP(half<HALF>(a, i), half<HALF>(b, i))) \
+}
 #endif
 //# f16x2
 // Uses wp::by_halves.
@@ -124,7 +124,7 @@ __device__ bf16x2 mul_add(bf16x2 a, bf16x2 b, bf16x2 c) {
     asm("fma.rn.bf16x2 %0, %1, %2, %0;" : "+r"(c.raw) : "r"(a.raw), "r"(b.raw));
     return c;
 #else
-    WP_BY_HALVES(wp::bf16, mul_add(half(a), half(b), half(c)))
+    WP_BY_HALVES(mul_add(half<bf16>(a, i), half<bf16>(b, i), half<bf16>(c, i)))
 #endif
 }
 WP_BY_MUL_ADD(bf16x2, 0x3f803f80u, 0x80008000u)
