@@ -16,8 +16,7 @@ use crate::ir::{BinaryOp, Collective, Expr, Kernel, Position, Refusal, Requireme
 
 /// Checks one instance. `shared_limit` is the most shared memory that any architecture being built gives a block.
 pub fn check(kernel: &Kernel, shared_limit: u64) -> Result<Proofs, Vec<Diagnostic>> {
-    let mut diagnostics = uniformity::check(kernel, &mut |_test, _level| false);
-    diagnostics.extend(spin::check(kernel));
+    let mut diagnostics = convergence(kernel);
     diagnostics.extend(shared::check(kernel, shared_limit));
     // The proofs about memory take for granted that barriers are met together.
     if !diagnostics.is_empty() {
@@ -26,6 +25,13 @@ pub fn check(kernel: &Kernel, shared_limit: u64) -> Result<Proofs, Vec<Diagnosti
     let mut proofs = Proofs::default();
     proofs.requirements.extend(ticket_limit(kernel));
     Ok(proofs)
+}
+
+/// The faults that can keep threads waiting for each other.
+fn convergence(kernel: &Kernel) -> Vec<Diagnostic> {
+    let mut diagnostics = uniformity::check(kernel, &mut |_test, _level| false);
+    diagnostics.extend(spin::check(kernel));
+    diagnostics
 }
 
 /// `last_block()` counts blocks in 32 bits, which only a grid of several axes can exceed.

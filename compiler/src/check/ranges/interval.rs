@@ -69,7 +69,7 @@ impl Interval {
                 let hull = first.union(second).union(corner(a.high, b.low)?).union(corner(a.high, b.high)?);
                 Self::new(hull.low, hull.high)
             }
-            Shl => {
+            Shl if ty != Scalar::I128 => {
                 let distance = b.distance(ty);
                 a.whole(Mul, Self::new(1 << distance.low, 1 << distance.high), ty)?
             }
@@ -133,7 +133,7 @@ impl Interval {
     /// The interval of a node that is no variable, argument or position, given those of its operands.
     pub fn of(expr: &Expr, operands: &[Self]) -> Self {
         let ty = expr.ty;
-        if ty.is_float() || ty == Scalar::I128 {
+        if ty.is_float() {
             return Self::all(ty);
         }
         match (expr.kind(), operands) {

@@ -128,7 +128,7 @@ impl<'a> Known<'a> {
     fn exclude(&mut self, expr: &Expr, other: Interval) -> bool {
         let Interval { low, high, .. } = self.of(expr);
         let is_other = |bound| i128::from(other.single() == Some(bound));
-        self.restrict(expr, Interval::new(low + is_other(low), high - is_other(high)))
+        self.restrict(expr, Interval::new(low.saturating_add(is_other(low)), high.saturating_sub(is_other(high))))
     }
 
     fn restrict(&mut self, expr: &Expr, bounds: Interval) -> bool {

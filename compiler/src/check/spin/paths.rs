@@ -3,7 +3,7 @@
 use super::slice::{Slice, inner_targets, written};
 use super::trip::{Cell, Read, Source, Trip};
 use crate::check::flow::Target;
-use crate::ir::{Access, AtomicOp, Expr, Kernel, MemoryId, Scalar, Space, Statement, StatementKind, walk};
+use crate::ir::{Access, AtomicOp, BinaryOp, Expr, Kernel, MemoryId, Scalar, Space, Statement, StatementKind, walk};
 use std::collections::BTreeSet;
 
 /// At most this many ways are followed at once. Short ones come first, and a wait is short.
@@ -141,6 +141,8 @@ impl Paths<'_> {
             };
             trip.values.insert(*result, value);
         }
+        let old = results.first().and_then(|result| trip.values.get(result));
+        trip.updates.extend(op.zip(old).and_then(|(op, old)| changes(op, old.clone(), operands.first()?.clone())));
         match (op, &operands[..]) {
             _ if written(statement).is_none() => {}
             (Some(AtomicOp::Add), [amount]) => {
@@ -179,6 +181,18 @@ impl Paths<'_> {
         trip.cells.push((cell, value.clone()));
         value
     }
+}
+
+/// The condition under which an update changes a cell that holds `old`, where that is simple.
+fn changes(op: AtomicOp, old: Expr, operand: Expr) -> Option<Expr> {
+    let comparison = match op {
+        AtomicOp::Swap => BinaryOp::Ne,
+        AtomicOp::CompareExchange => BinaryOp::Eq,
+        AtomicOp::Min => BinaryOp::Gt,
+        AtomicOp::Max => BinaryOp::Lt,
+        _ => return None,
+    };
+    Some(old.binary(comparison, operand))
 }
 
 fn is_invariant(value: &Expr, trip: &Trip) -> bool {

@@ -43,6 +43,8 @@ pub(super) struct Trip {
     /// The memories that it changes from one trip to the next.
     pub worked_on: BTreeSet<MemoryId>,
     pub tests: Vec<(Expr, bool)>,
+    /// Each is true if one of its atomic updates changes a cell.
+    pub updates: Vec<Expr>,
 }
 
 /// What some expressions depend on.
@@ -120,17 +122,18 @@ impl Trip {
         total.and_then(|total| total.as_constant()).is_none_or(|total| total.value != 0)
     }
 
-    /// Whether the tests can come out the same way again, given what the trip assigns.
+    /// Whether the tests can come out the same way again, given what the trip assigns and updates.
     pub fn can_repeat(&self) -> bool {
         let mut all = self.tests.clone();
         let mut tests = self.tests.clone();
         // A value may take more than one trip to get from a read to a test.
-        (0..2).all(|_| {
-            tests.iter_mut().filter(|(test, _)| test.size() <= LARGEST).all(|(test, value)| {
-                *test = self.current(test);
-                record(&mut all, test, *value)
+        self.updates.iter().all(|changes| record(&mut all, changes, false))
+            && (0..2).all(|_| {
+                tests.iter_mut().filter(|(test, _)| test.size() <= LARGEST).all(|(test, value)| {
+                    *test = self.current(test);
+                    record(&mut all, test, *value)
+                })
             })
-        })
     }
 }
 

@@ -2,10 +2,13 @@
 
 use super::Facts;
 use super::level::{Level, Origin, Taint};
+use super::locals::Locals;
 use super::value::Value;
 use crate::check::flow::{StatementKey, Target};
 use crate::check::table::Table;
-use crate::ir::{BinaryOp, Collective, Counter, Expr, Kernel, Label, Scalar, SiteId, Statement, StatementKind};
+use crate::ir::{
+    BinaryOp, Collective, Constant, Counter, Expr, Kernel, Label, Scalar, SiteId, Statement, StatementKind,
+};
 use std::collections::BTreeMap;
 
 /// Loops are followed trip by trip, while their tests are known, for at most this many trips and statements.
@@ -51,8 +54,7 @@ pub(super) enum Fault<'a> {
 #[derive(Clone)]
 pub(super) struct State {
     pub variables: Table<Value>,
-    /// For each local array, all that was stored in it.
-    pub locals: Vec<Taint>,
+    pub locals: Locals,
     /// The threads from this number on are not here.
     present: u32,
     last_block: Option<SiteId>,
@@ -61,7 +63,7 @@ pub(super) struct State {
 impl State {
     fn merge(&mut self, other: &State, looping: bool) -> bool {
         let old = (self.locals.clone(), self.present, self.last_block);
-        self.locals.iter_mut().zip(&other.locals).for_each(|(ours, theirs)| *ours = ours.join(*theirs));
+        self.locals.merge(&other.locals);
         self.present = self.present.max(other.present);
         self.last_block = self.last_block.or(other.last_block);
         let join = |_, old: &Value, new: &Value| Some(old.merge(new)).filter(|merged| merged != old);
@@ -127,7 +129,7 @@ pub(super) fn faults<'a>(kernel: &'a Kernel, facts: &Facts<'a>, exact: bool) -> 
     });
     let steps = if exact { 0 } else { UNROLLED_STEPS };
     let mut walk = Walk { kernel, facts, thread_idx, faults: Vec::new(), heads: BTreeMap::new(), steps };
-    let (variables, locals) = (Table::new(kernel.variables.len()), vec![Taint::NONE; kernel.memories.len()]);
+    let (variables, locals) = (Table::new(kernel.variables.len()), Locals::default());
     walk.block(&kernel.body, State { variables, locals, present: threads, last_block: None }, None);
     walk.faults
 }
@@ -258,7 +260,7 @@ impl<'a> Walk<'_, 'a> {
         let trips = Value::compute(Scalar::I128, &[&start, &end, &step], |bounds| {
             let span = bounds[1].value - bounds[0].value + i128::from(counter.inclusive);
             let trips = (span.max(0) + bounds[2].value - 1).checked_div(bounds[2].value)?;
-            Some(crate::ir::Constant::new(Scalar::I128, trips))
+            Some(Constant::new(Scalar::I128, trips))
         });
         let trip = trip
             .map_or(Value::unknown(Scalar::I128, Taint::NONE), |trip| Value::exact(Scalar::I128, vec![trip as i128]));

@@ -7,6 +7,7 @@ use crate::ir::{
     Access, AtomicOp, BinaryOp, Collective, Constant, Expr, ExprKind, Function, Position, Scalar, ShuffleMode, Space,
     Statement, StatementKind, VariableId,
 };
+use std::ops::Range;
 
 impl<'a> Walk<'_, 'a> {
     pub fn evaluate(&self, expr: &Expr, state: &State) -> Value {
@@ -72,12 +73,22 @@ impl<'a> Walk<'_, 'a> {
                 let taint = self.taint([value], state);
                 Taint { level: taint.level.min(Level::Block), ..taint }
             }
-            StatementKind::Store { access, .. }
-                if matches!(self.kernel.memories[access.memory].space, Space::Local) =>
-            {
-                let stored = self.taint(statement.kind.expressions(), state).join(control);
-                let all = &mut state.locals[access.memory.index()];
-                return *all = all.join(stored);
+            StatementKind::Store { access, values } if self.is_local(access) => {
+                let place = self.taint(access.expressions(), state).join(control);
+                for (value, offset) in values {
+                    let (bytes, stored) = (self.bytes(access, *offset, value.ty, state), self.taint([value], state));
+                    state.locals.store(access.memory, bytes, place.join(stored));
+                }
+                return;
+            }
+            StatementKind::Load { access, results } if self.is_local(access) => {
+                let (place, before) = (self.taint(access.expressions(), state), state.clone());
+                for (result, offset) in results {
+                    let ty = self.kernel.variables[*result].ty;
+                    let held = before.locals.load(access.memory, self.bytes(access, *offset, ty, &before));
+                    self.assign(*result, &Value::unknown(ty, place.join(held)), control, state);
+                }
+                return;
             }
             StatementKind::Load { access, .. } => self.loaded(statement, access, state),
             StatementKind::Atomic { access, op: AtomicOp::Load, .. } if self.facts.is_quiet(statement) => {
@@ -94,10 +105,20 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
+    fn is_local(&self, access: &Access) -> bool {
+        matches!(self.kernel.memories[access.memory].space, Space::Local)
+    }
+
+    /// Where one scalar of an access lies, if that is a constant.
+    fn bytes(&self, access: &Access, offset: u64, ty: Scalar, state: &State) -> Option<Range<u64>> {
+        let start = super::fixed_offset(access, |index| self.evaluate(index, state).constant())? + offset;
+        (self.evaluate(&access.guard, state).constant() == Some(1)).then(|| start..start + ty.size())
+    }
+
     /// A plain load that raced with a write would be rejected as a race, so one cell gives one value.
     fn loaded(&self, statement: &Statement, access: &Access, state: &State) -> Taint {
         self.taint(access.expressions(), state).join(match self.kernel.memories[access.memory].space {
-            Space::Local => state.locals[access.memory.index()],
+            Space::Local => state.locals.load(access.memory, None),
             Space::Shared => Taint::new(Level::Block, Origin::SharedLoad(statement.site)),
             Space::Global { .. } | Space::Constant(_) | Space::Parameter(_) => Taint::NONE,
         })

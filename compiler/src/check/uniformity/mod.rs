@@ -3,6 +3,7 @@
 mod control;
 mod evaluate;
 mod level;
+mod locals;
 mod phases;
 mod report;
 mod value;
@@ -12,7 +13,7 @@ pub(crate) use level::Level;
 use super::flow::StatementKey;
 use super::ranges::{Known, Ranges};
 use crate::diagnostic::Diagnostic;
-use crate::ir::{Collective, Expr, Kernel, Statement, StatementKind};
+use crate::ir::{Access, Collective, Expr, Kernel, Statement, StatementKind, Term};
 use control::Fault;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -45,12 +46,19 @@ impl Facts<'_> {
 }
 
 /// The width of a warp or tile operation; `None` for a block or grid barrier.
-pub(crate) fn lanes(op: Collective) -> Option<u32> {
+fn lanes(op: Collective) -> Option<u32> {
     use Collective::*;
     match op {
         SyncWarp { width } | Shuffle { width, .. } | Ballot { width } | Any { width } | All { width } => Some(width),
         SyncThreads | SyncOr | SyncAnd | SyncCount | LastBlock | SyncGrid => None,
     }
+}
+
+/// The distance of an access from its memory's start, if `constant` knows each of its indices.
+fn fixed_offset(access: &Access, constant: impl Fn(&Expr) -> Option<i128>) -> Option<u64> {
+    let bytes = |term: &Term| u64::try_from(constant(&term.index)?).ok()?.checked_mul(term.stride);
+    let offset = access.terms.iter().try_fold(access.offset, |sum, term| sum.checked_add(bytes(term)?))?;
+    (access.coordinates.is_empty() && offset.checked_add(access.size).is_some()).then_some(offset)
 }
 
 pub(super) fn check(kernel: &Kernel, agree: &mut Agree) -> Vec<Diagnostic> {

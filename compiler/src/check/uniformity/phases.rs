@@ -46,15 +46,10 @@ pub(super) fn quiet_loads(kernel: &Kernel, single_block: bool) -> BTreeSet<State
 }
 
 fn may_overlap(a: &Access, b: &Access) -> bool {
+    let offset = |access| super::fixed_offset(access, Expr::as_integer);
     let apart = |a: u64, size: u64, b: u64| a + size <= b;
     a.memory == b.memory
-        && !matches!((fixed_offset(a), fixed_offset(b)), (Some(x), Some(y)) if apart(x, a.size, y) || apart(y, b.size, x))
-}
-
-fn fixed_offset(access: &Access) -> Option<u64> {
-    let terms = access.terms.iter().map(|term| u64::try_from(term.index.as_integer()?).ok()?.checked_mul(term.stride));
-    let offset = terms.into_iter().try_fold(access.offset, |sum, term| sum.checked_add(term?))?;
-    (access.coordinates.is_empty() && offset.checked_add(access.size).is_some()).then_some(offset)
+        && !matches!((offset(a), offset(b)), (Some(x), Some(y)) if apart(x, a.size, y) || apart(y, b.size, x))
 }
 
 impl Phase {
