@@ -1,13 +1,24 @@
 //! From Rust syntax to the IR, by way of a typed [`tree`].
 
+mod attribute;
+mod file;
+mod infer;
+mod library;
+mod lower;
+mod names;
 mod source;
+mod text;
 pub mod tree;
 
+pub use attribute::Attribute;
+pub use file::translate_file;
+pub use library::{builtin_home, is_std_trait};
 pub use source::{Import, Source};
 
 use crate::diagnostic::Diagnostic;
-use crate::ir;
-use proc_macro2::TokenStream;
+use crate::ir::{self, SiteId};
+use proc_macro2::{Span, TokenStream};
+use std::collections::HashSet;
 
 /// One instance of a kernel.
 pub struct Instance {
@@ -15,42 +26,67 @@ pub struct Instance {
     pub generic_arguments: Vec<TokenStream>,
     pub program: tree::Program,
     pub kernel: ir::Kernel,
+    /// Of each site.
+    extents: Vec<tree::Extent>,
 }
 
 impl Instance {
     /// The errors that show `diagnostic` in the source.
-    pub fn errors(&self, _diagnostic: &Diagnostic) -> Vec<syn::Error> {
-        Vec::new()
+    pub fn errors(&self, diagnostic: &Diagnostic) -> Vec<syn::Error> {
+        let mut main = diagnostic.clone();
+        main.notes.extend(self.calls(diagnostic.site));
+        if !self.generic_arguments.is_empty() {
+            main.notes.push(format!("in the instance `{}`", self.kernel.name));
+        }
+        let related = diagnostic.related.iter().map(|(site, message)| {
+            let calls: String = self.calls(*site).iter().map(|call| format!("\nnote: {call}")).collect();
+            self.extents[site.index()].error(format!("[{}] {message}{calls}", diagnostic.tag))
+        });
+        [self.extents[diagnostic.site.index()].error(main)].into_iter().chain(related).collect()
     }
-}
 
-/// What `#[gpu_kernel(...)]` says.
-pub struct Attribute {
-    /// The generic arguments of each instance. One empty list for a kernel that is not generic.
-    pub instances: Vec<Vec<TokenStream>>,
-    /// The size of the block along each axis that is given.
-    pub block: Vec<syn::Expr>,
-    pub float_mode: ir::FloatMode,
-}
-
-impl Attribute {
-    pub fn parse(_tokens: TokenStream, _kernel: &syn::ItemFn) -> syn::Result<Self> {
-        unimplemented!()
+    /// The chain of calls that leads to a site. It gives files and lines, since rustc shows no span of another crate.
+    fn calls(&self, site: SiteId) -> Vec<String> {
+        let sites = &self.kernel.sites;
+        let chain: Vec<&ir::Site> =
+            std::iter::successors(Some(&sites[site]), |site| site.caller.map(|caller| &sites[caller])).collect();
+        let link = |pair: &[&ir::Site]| {
+            let (inner, call) = (pair[0], pair[1]);
+            format!("{}:{} is reached through `{}` at {}:{}", inner.file, inner.line, call.text, call.file, call.line)
+        };
+        chain.windows(2).map(link).collect()
     }
 }
 
 /// Translates every instance. `kernel` holds the one function; `sources` is all that it imports, at any depth.
-pub fn translate(_attribute: &Attribute, _kernel: &Source, _sources: &[Source]) -> syn::Result<Vec<Instance>> {
-    unimplemented!()
+pub fn translate(attribute: &Attribute, kernel: &Source, sources: &[Source]) -> syn::Result<Vec<Instance>> {
+    let Some(syn::Item::Fn(function)) = kernel.items.first() else {
+        return Err(text::unsupported(Span::call_site(), "this is no function", "put `#[gpu_kernel]` on a `fn`"));
+    };
+    let sources: Vec<&Source> = [kernel].into_iter().chain(sources).collect();
+    let mut instances = Vec::new();
+    for arguments in &attribute.instances {
+        let mut name = text::name(&function.sig.ident);
+        if !arguments.is_empty() {
+            name = format!("{name}<{}>", arguments.iter().map(text::source_text).collect::<Vec<_>>().join(", "));
+        }
+        let program = infer::infer(attribute, arguments, &sources, function).map_err(distinct)?;
+        let (kernel, extents) = lower::lower(&program, &name, attribute.float_mode)?;
+        instances.push(Instance { generic_arguments: arguments.clone(), program, kernel, extents });
+    }
+    // The instances share one launcher.
+    let rank = instances.iter().map(|instance| instance.kernel.grid_rank).max().unwrap_or(1);
+    instances.iter_mut().for_each(|instance| instance.kernel.grid_rank = rank);
+    Ok(instances)
 }
 
-/// Where the language's own item of this name lives, if it has one: `"core::option::Option"`,
-/// `"core::primitive::f32"`, `"warpproof::thread_idx"`.
-pub fn builtin_home(_name: &str) -> Option<String> {
-    None
-}
-
-/// Translates a file's text: its `#[gpu_kernel]`s, with its other items as their device items.
-pub fn translate_file(_text: &str) -> syn::Result<Vec<Instance>> {
-    unimplemented!()
+/// A generic function gives the same error once for each of its instances.
+fn distinct(errors: Vec<syn::Error>) -> syn::Error {
+    let mut seen = HashSet::new();
+    let distinct = errors.into_iter().filter(|error| seen.insert((error.to_string(), error.span().start())));
+    let combined = distinct.reduce(|mut all, error| {
+        all.combine(error);
+        all
+    });
+    combined.unwrap_or_else(|| syn::Error::new(Span::call_site(), "the kernel cannot be translated"))
 }

@@ -6,6 +6,7 @@
 mod expr;
 mod pattern;
 mod ty;
+mod walk;
 
 pub use expr::{Arm, Builtin, Expr, ExprKind, LoopId, Stmt};
 pub use pattern::{Pattern, PatternKind};
@@ -33,6 +34,8 @@ pub struct Program {
     /// Every struct and enum that occurs, with its generic arguments filled in.
     pub definitions: HashMap<Ty, Definition>,
     pub block: [u32; 3],
+    /// Where the kernel is named.
+    pub name: Option<Extent>,
 }
 
 /// A function, or a `const` as a function without parameters.
@@ -67,6 +70,7 @@ pub struct Local {
 /// Its parameters and variables are locals of the function that it is written in.
 pub struct Closure {
     pub parameters: Vec<Pattern>,
+    pub result: Ty,
     pub body: Expr,
     /// The locals from outside that it uses.
     pub captures: Vec<LocalId>,

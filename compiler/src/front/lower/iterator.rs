@@ -1,0 +1,205 @@
+//! Iterators. Each has a length and an item for each position, so every `for` is one counted loop.
+
+use super::value::Value;
+use super::{Lowered, Lowerer};
+use crate::front::tree::{self, Builtin, LoopId, Pattern, Ty};
+use crate::ir::BinaryOp::{self, Add, Div, Le, Lt, Mul, Sub};
+use crate::ir::{Counter, Expr, Function, Scalar, Unroll};
+use std::rc::Rc;
+
+/// Its expressions are stable.
+#[derive(PartialEq)]
+pub(super) enum Iteration {
+    Range { start: Expr, end: Expr, step: Expr, inclusive: bool },
+    Rev(Rc<Iteration>),
+    StepBy(Rc<Iteration>, Expr),
+    Take(Rc<Iteration>, Expr),
+    Skip(Rc<Iteration>, Expr),
+    Enumerate(Rc<Iteration>),
+    Zip(Rc<Iteration>, Rc<Iteration>),
+    Map(Rc<Iteration>, Value),
+}
+
+impl Iteration {
+    /// std calls a closure also for items that are then passed over.
+    fn calls_authors_closure(&self) -> bool {
+        match self {
+            Iteration::Range { .. }
+            | Iteration::Zip(..)
+            | Iteration::StepBy(..)
+            | Iteration::Take(..)
+            | Iteration::Skip(..) => false,
+            Iteration::Rev(inner) | Iteration::Enumerate(inner) => inner.calls_authors_closure(),
+            Iteration::Map(inner, closure) => {
+                matches!(closure, Value::Closure(closure) if !closure.in_library) || inner.calls_authors_closure()
+            }
+        }
+    }
+
+    fn len(&self) -> Expr {
+        let min = |a, b| Expr::call(Function::Min, vec![a, b]);
+        match self {
+            Iteration::Range { start, end, step, inclusive } => {
+                let distance = widen(end).binary(arithmetic(end.ty, Sub), widen(start)).cast(Scalar::Usize);
+                if *inclusive {
+                    let count = distance.binary(Div, step.clone().cast(Scalar::Usize)).binary(Add, Expr::usize(1));
+                    return start.clone().binary(Le, end.clone()).select(count, Expr::usize(0));
+                }
+                let never_negative = start.ty.is_unsigned() && start.as_integer() == Some(0);
+                let distance = if never_negative {
+                    distance
+                } else {
+                    start.clone().binary(Lt, end.clone()).select(distance, Expr::usize(0))
+                };
+                div_ceil(distance, step.clone().cast(Scalar::Usize))
+            }
+            Iteration::Rev(inner) | Iteration::Enumerate(inner) | Iteration::Map(inner, _) => inner.len(),
+            Iteration::StepBy(inner, step) => div_ceil(inner.len(), step.clone()),
+            Iteration::Take(inner, count) => min(inner.len(), count.clone()),
+            Iteration::Skip(inner, count) => {
+                Expr::call(Function::Max, vec![inner.len(), count.clone()]).binary(Sub, count.clone())
+            }
+            Iteration::Zip(a, b) => min(a.len(), b.len()),
+        }
+    }
+}
+
+/// In a type that holds the distance between any two values, if there is one.
+fn widen(value: &Expr) -> Expr {
+    value.clone().cast(if value.ty.is_signed() { Scalar::I64 } else { Scalar::Usize })
+}
+
+fn arithmetic(ty: Scalar, op: BinaryOp) -> BinaryOp {
+    match op {
+        Add if ty.is_signed() && ty.size() == 8 => BinaryOp::WrappingAdd,
+        Sub if ty.is_signed() && ty.size() == 8 => BinaryOp::WrappingSub,
+        _ => op,
+    }
+}
+
+fn div_ceil(count: Expr, step: Expr) -> Expr {
+    if step.as_integer() == Some(1) {
+        return count;
+    }
+    let rounded = count.clone().binary(Sub, Expr::usize(1)).binary(Div, step).binary(Add, Expr::usize(1));
+    Expr::usize(0).binary(Lt, count).select(rounded, Expr::usize(0))
+}
+
+impl<'p> Lowerer<'p> {
+    pub(super) fn adaptor(&mut self, builtin: Builtin, operands: &[Value]) -> Lowered<Value> {
+        let operands: Vec<Value> = operands.iter().map(|operand| self.stable_value(operand)).collect();
+        if let (Builtin::Iterate { inclusive }, Value::Scalar(start), Value::Scalar(end)) =
+            (builtin, operands[0].part(0), operands[0].part(1))
+            && start.ty.is_integer()
+        {
+            return Ok(Value::Iterator(Rc::new(Iteration::Range {
+                step: Expr::integer(start.ty, 1),
+                start,
+                end,
+                inclusive,
+            })));
+        }
+        let Value::Iterator(inner) = operands[0].clone() else {
+            return self.refuse("this is no iterator of the device", "loop over integers or a slice");
+        };
+        let skips = matches!(builtin, Builtin::StepBy | Builtin::Take | Builtin::Skip | Builtin::Zip);
+        if skips
+            && operands
+                .iter()
+                .any(|operand| matches!(operand, Value::Iterator(iteration) if iteration.calls_authors_closure()))
+            || inner.len().size() > 500
+        {
+            return self.refuse(
+                "this chain of iterators is too long, or can pass over items after a `map`",
+                "call `map` last, or do its work in the loop's body",
+            );
+        }
+        let count = || operands[1].scalar(Scalar::Usize);
+        Ok(Value::Iterator(Rc::new(match (builtin, operands.get(1)) {
+            (Builtin::Rev, _) => Iteration::Rev(inner),
+            (Builtin::Enumerate, _) => Iteration::Enumerate(inner),
+            (Builtin::Take, _) => Iteration::Take(inner, count()),
+            (Builtin::Skip, _) => Iteration::Skip(inner, count()),
+            (Builtin::StepBy, _) => self.step_by(inner, count())?,
+            (_, Some(Value::Iterator(other))) => Iteration::Zip(inner, other.clone()),
+            _ => Iteration::Map(inner, operands[1].clone()),
+        })))
+    }
+
+    fn step_by(&mut self, inner: Rc<Iteration>, step: Expr) -> Lowered<Iteration> {
+        let step = self.nonzero(&step, "the step of `step_by` is zero")?.select(step, Expr::usize(1));
+        if let Iteration::Range { start, end, step: one, inclusive } = &*inner
+            && one.as_integer() == Some(1)
+        {
+            let largest = start.ty.range().1;
+            let fits =
+                start.ty.is_unsigned() && start.ty.size() == 8 || step.as_integer().is_some_and(|step| step <= largest);
+            // A step past the type's range ends the loop after one round, as the largest step does.
+            if fits || start.ty.is_unsigned() && !inclusive {
+                let step = if fits { step } else { Expr::call(Function::Min, vec![step, Expr::usize(largest as u64)]) };
+                return Ok(Iteration::Range {
+                    start: start.clone(),
+                    end: end.clone(),
+                    step: step.cast(start.ty),
+                    inclusive: *inclusive,
+                });
+            }
+        }
+        Ok(Iteration::StepBy(inner, step))
+    }
+
+    fn item(&mut self, iteration: &Iteration, position: Expr) -> Lowered<Value> {
+        let pair = |a, b| Value::Parts(Rc::new([a, b]));
+        match iteration {
+            Iteration::Range { start, step, .. } => {
+                let start_wide = widen(start);
+                let distance = position.binary(Mul, step.clone().cast(Scalar::Usize)).cast(start_wide.ty);
+                Ok(Value::Scalar(start_wide.binary(arithmetic(start.ty, Add), distance).cast(start.ty)))
+            }
+            Iteration::Rev(inner) => {
+                let mirrored = self.small(&inner.len()).binary(Sub, Expr::usize(1)).binary(Sub, position);
+                self.item(inner, mirrored)
+            }
+            Iteration::StepBy(inner, step) => self.item(inner, position.binary(Mul, step.clone())),
+            Iteration::Take(inner, _) => self.item(inner, position),
+            Iteration::Skip(inner, count) => self.item(inner, count.clone().binary(Add, position)),
+            Iteration::Enumerate(inner) => Ok(pair(Value::Scalar(position.clone()), self.item(inner, position)?)),
+            Iteration::Zip(a, b) => Ok(pair(self.item(a, position.clone())?, self.item(b, position)?)),
+            Iteration::Map(inner, closure) => {
+                self.item(inner, position).and_then(|item| self.call_closure(closure, &[item]))
+            }
+        }
+    }
+
+    pub(super) fn for_loop(
+        &mut self,
+        id: LoopId,
+        pattern: &'p Pattern,
+        iterator: &'p tree::Expr,
+        unroll: Unroll,
+        body: &'p tree::Expr,
+    ) -> Lowered<Value> {
+        let Value::Iterator(iteration) = self.value(iterator)? else { return Ok(Value::unit()) };
+        let (mut source, mut closures) = (&*iteration, Vec::new());
+        while let Iteration::Map(inner, closure) = source {
+            closures.push(closure);
+            source = inner;
+        }
+        let (start, end, step, inclusive) = match source {
+            Iteration::Range { start, end, step, inclusive } => (start.clone(), end.clone(), step.clone(), *inclusive),
+            other => (Expr::usize(0), self.small(&other.len()), Expr::usize(1), false),
+        };
+        let variable = self.variable(None, start.ty, false);
+        self.repeat(id, Some(Counter { variable, start, end, step, inclusive }), unroll, &Ty::unit(), |this| {
+            let counter = this.kernel.variable(variable);
+            let first = if matches!(source, Iteration::Range { .. }) {
+                Value::Scalar(counter)
+            } else {
+                this.item(source, counter)?
+            };
+            let item = closures.iter().rev().try_fold(first, |item, closure| this.call_closure(closure, &[item]))?;
+            this.matches(pattern, &item.into_place())?;
+            this.value(body)
+        })
+    }
+}
