@@ -1,9 +1,9 @@
 //! Parses the item under an attribute.
 
 use crate::error::unsupported;
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Item, Type};
+use syn::{Expr, Item, Lifetime, Type};
 
 /// The parser and every later pass recurse, on rustc's stack and unoptimised.
 const MAX_NESTING: usize = 64;
@@ -12,7 +12,7 @@ const MAX_OPERATORS: usize = 600;
 
 pub fn parse(tokens: TokenStream) -> syn::Result<Item> {
     refuse_depth(tokens.clone())?;
-    let mut item = syn::parse2(tokens)?;
+    let mut item = syn::parse2(replace(tokens, &bare_label))?;
     Parenthesise.visit_item_mut(&mut item);
     Ok(item)
 }
@@ -48,6 +48,38 @@ fn measure(tokens: TokenStream, nesting: usize, outer_operators: usize) -> syn::
         after_braces = matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
     }
     Ok(())
+}
+
+/// syn does not take a `$label` of `macro_rules!`, in its invisible delimiters, for the label of a loop.
+fn bare_label(tokens: &[TokenTree]) -> Option<TokenStream> {
+    let [TokenTree::Group(group), ..] = tokens else { return None };
+    (group.delimiter() == Delimiter::None && syn::parse2::<Lifetime>(group.stream()).is_ok()).then(|| group.stream())
+}
+
+/// What to put in place of the first of some tokens, if anything.
+type Replacement<'a> = &'a dyn Fn(&[TokenTree]) -> Option<TokenStream>;
+
+/// Replaces tokens at any depth.
+pub fn replace(tokens: TokenStream, replacement: Replacement) -> TokenStream {
+    replaced(tokens.clone(), replacement).unwrap_or(tokens)
+}
+
+/// `None` if nothing changes: a group that is built anew loses the spans of its two delimiters.
+fn replaced(tokens: TokenStream, replacement: Replacement) -> Option<TokenStream> {
+    let tokens = Vec::from_iter(tokens);
+    let change = |index: usize| {
+        replacement(&tokens[index..]).or_else(|| {
+            let TokenTree::Group(group) = &tokens[index] else { return None };
+            let mut changed = Group::new(group.delimiter(), replaced(group.stream(), replacement)?);
+            changed.set_span(group.span());
+            Some(TokenTree::from(changed).into())
+        })
+    };
+    let changes = Vec::from_iter((0..tokens.len()).map(change));
+    let is_changed = changes.iter().any(Option::is_some);
+    is_changed.then(|| {
+        changes.into_iter().zip(tokens).map(|(change, token)| change.unwrap_or_else(|| token.into())).collect()
+    })
 }
 
 /// A fragment of `macro_rules!` comes in invisible delimiters, which rustc ignores in what an attribute writes.

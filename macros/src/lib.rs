@@ -84,7 +84,3 @@ pub fn finish_device(answers: TokenStream) -> TokenStream {
 pub fn report_missing(answers: TokenStream) -> TokenStream {
     finish(answers, |gathered| Ok(error::report(gathered.errors)))
 }
-
-fn is_std_trait(name: &str) -> bool {
-    ["Copy", "Clone", "Fn", "FnMut", "FnOnce"].contains(&name)
-}

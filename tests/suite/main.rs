@@ -1,5 +1,6 @@
 //! Every test that runs kernels, in one binary, so that it links once and is small to carry to a GPU.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod attributes;
 mod runtime;

@@ -12,7 +12,7 @@ pub mod tree;
 
 pub use attribute::Attribute;
 pub use file::translate_file;
-pub use library::{builtin_home, is_std_trait};
+pub use library::{Receiver, builtin_home, is_std_trait, std_receivers};
 pub use source::{Import, Source};
 
 use crate::diagnostic::Diagnostic;

@@ -94,7 +94,7 @@ impl Copier<'_> {
             }
             ExprKind::Call(function, arguments) => self.call(expr, *function, arguments),
             ExprKind::Builtin(builtin, operands) => self.builtin(expr, *builtin, operands),
-            ExprKind::Closure(id) => self.closure(*id, &expr.ty),
+            ExprKind::Closure(id) => self.closure(*id),
             ExprKind::CallClosure(operands) => {
                 let (closure, arguments) = (self.value(&operands[0]), self.values(&operands[1..]));
                 let site = self.site(expr);

@@ -30,7 +30,7 @@ impl Copier<'_> {
     }
 
     /// Writes the closure's struct, and returns its value.
-    pub(super) fn closure(&mut self, id: ClosureId, own_type: &Ty) -> TokenStream {
+    pub(super) fn closure(&mut self, id: ClosureId) -> TokenStream {
         let closure = &self.program.closures[id];
         let mut frame = Frame { is_library: self.frame.is_library, ..Frame::default() };
         let (mut types, mut values) = (Vec::new(), Vec::new());
@@ -54,8 +54,7 @@ impl Copier<'_> {
         let outer = mem::replace(&mut self.frame, frame);
         let captures: Vec<_> = closure.captures.iter().map(|capture| self.local(*capture)).collect();
         let unpack = quote!(let #name(#(mut #captures),*) = self;);
-        let result = own_type.arguments.last().unwrap_or(&closure.body.ty);
-        let definition = self.callable(quote!(self,), unpack, &closure.parameters, result, &closure.body);
+        let definition = self.callable(quote!(self,), unpack, &closure.parameters, &closure.result, &closure.body);
         self.frame = outer;
         self.items.extend(quote! {
             #[derive(Clone, Copy)]

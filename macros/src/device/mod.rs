@@ -75,18 +75,18 @@ fn source(items: &mut [Item], errors: &mut Vec<syn::Error>) -> TokenStream {
     let mut uses = scope::uses(items, None);
     errors.append(&mut uses.errors);
 
-    let id = unique_id();
-    let (visibilities, names): (Vec<_>, Vec<_>) = items.iter().filter_map(named).unzip();
-    let companions = names.iter().map(|name| gather::companion(&id, name));
     let syntax = gather::with_own_name(quote!(#(#items)*));
+    let id = unique_id(&syntax);
+    let (visibilities, names): (Vec<_>, Vec<_>) = items.iter().filter_map(named).unzip();
+    let companions = items.iter().filter_map(named).filter_map(|(visibility, name)| {
+        let companion = gather::companion(&id, name)?;
+        Some(quote!(#[doc(hidden)] #[allow(unused_imports, deprecated)] #visibility use #name as #companion;))
+    });
     let state = quote!(#id { #syntax } #([#visibilities] #names)*);
     let request = gather::request_in_place(&uses.needs, quote!(finish_device), state);
     let advice = (!uses.needs.is_empty()).then(|| gather::request(&uses.needs, quote!(report_missing), quote!()));
     let guards = guard::guards(&uses);
-    quote! {
-        #data #request #advice #guards
-        #(#[doc(hidden)] #[allow(unused_imports, deprecated)] #visibilities use #names as #companions;)*
-    }
+    quote!(#data #request #advice #guards #(#companions)*)
 }
 
 fn named(item: &Item) -> Option<(&Visibility, &Ident)> {
@@ -101,13 +101,13 @@ fn named(item: &Item) -> Option<(&Visibility, &Ident)> {
     }
 }
 
-/// One `macro_rules!` can write the same tokens, with the same spans, into two modules, so the crate's items are
+/// One `macro_rules!` can write the same tokens into two modules, so the crate's items are
 /// counted. rustc expands them in the same order each time.
-fn unique_id() -> String {
+fn unique_id(syntax: &TokenStream) -> String {
     static COUNT: AtomicU64 = AtomicU64::new(0);
     let mut hasher = DefaultHasher::new();
     ["CARGO_PKG_NAME", "CARGO_PKG_VERSION", "CARGO_CRATE_NAME"].map(std::env::var_os).hash(&mut hasher);
-    (Span::call_site().file(), COUNT.fetch_add(1, Relaxed)).hash(&mut hasher);
+    (syntax.to_string(), COUNT.fetch_add(1, Relaxed)).hash(&mut hasher);
     format!("{:016x}", hasher.finish())
 }
 

@@ -45,7 +45,8 @@ impl Parse for Gathered {
             let answer = input.parse::<Group>()?.stream();
             if answer.is_empty() {
                 let message = format!("`{}` is neither part of the kernel language nor a device item", path.value());
-                let help = "put `#[gpu_device]` on its definition, or on the module that defines it";
+                let help = "put `#[gpu_device]` on its definition or its module, and on all that it uses; \
+                            name a constant of std by its whole path";
                 gathered.errors.push(unsupported(path.span(), message, help));
                 continue;
             }
@@ -86,7 +87,7 @@ impl Gathered {
     pub fn guards(&self) -> TokenStream {
         let pairs = self.imports.iter().filter_map(|[path, id, name]| {
             let written = path.parse::<Ident>().ok().filter(|_| path.value() == name.value())?;
-            let mut companion = companion(&id.value(), &written);
+            let mut companion = companion(&id.value(), &written)?;
             companion.set_span(path.span());
             Some((quote!(#written), companion))
         });

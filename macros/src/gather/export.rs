@@ -1,17 +1,18 @@
 //! The macro through which a device item answers.
 
-use proc_macro2::{Ident, TokenStream};
+use crate::scope::is_std_macro;
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Visibility;
 
-/// A second name of the item, which only a `*` imports.
-pub fn companion(id: &str, name: &Ident) -> Ident {
-    format_ident!("__gpu_device_{}_{id}", name, span = proc_macro2::Span::call_site())
+/// A second name of the item, which only a `*` imports. None can be had where an import would clash with std's macro.
+pub fn companion(id: &str, name: &Ident) -> Option<Ident> {
+    (!is_std_macro(name)).then(|| format_ident!("{}_must_be_the_device_item_{id}", name, span = Span::call_site()))
 }
 
 /// Exports the item `name` of the source `id`. `sources` is that source and all that it needs.
 pub fn export(id: &str, visibility: &Visibility, name: &Ident, sources: &TokenStream) -> TokenStream {
-    let hidden = format_ident!("__gpu_source_{}_{id}", name, span = proc_macro2::Span::call_site());
+    let hidden = format_ident!("__gpu_source_{}_{id}", name, span = Span::call_site());
     let to_other_crates = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
     let text = name.to_string();
     quote! {

@@ -16,17 +16,17 @@ mod export;
 pub use answers::Gathered;
 pub use export::{companion, export};
 
-use crate::runtime;
-use crate::scope::{Need, STD_MACROS};
-use proc_macro2::{Group, Ident, Literal, TokenStream, TokenTree};
-use quote::{format_ident, quote};
+use crate::scope::{Need, is_std_macro};
+use crate::{input, runtime};
+use proc_macro2::{Ident, Literal, Spacing, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
 
 fn path(need: &Need) -> TokenStream {
     let segments = &need.segments;
     match &segments[..] {
         _ if need.from_root => quote!(#(::#segments)*),
         // A macro that a macro has defined may not shadow one of std's.
-        [only] if STD_MACROS.iter().any(|name| only == name) => quote!(self::#only),
+        [only] if is_std_macro(only) => quote!(self::#only),
         _ => quote!(#(#segments)::*),
     }
 }
@@ -70,24 +70,16 @@ pub fn request(needs: &[Need], finish: TokenStream, state: TokenStream) -> Token
 
 /// `tokens` with the runtime under the name that the front end knows, where a path starts at it.
 pub fn with_own_name(tokens: TokenStream) -> TokenStream {
-    fn rename(tokens: TokenStream, name: &str) -> TokenStream {
-        let mut tokens: Vec<TokenTree> = tokens.into_iter().collect();
-        for index in 0..tokens.len() {
-            let is_path_separator = |at: usize| matches!(tokens.get(at..at + 2), Some([TokenTree::Punct(a), TokenTree::Punct(b)]) if a.as_char() == ':' && b.as_char() == ':');
-            tokens[index] = match &tokens[index] {
-                TokenTree::Ident(word) if word == name && is_path_separator(index + 1) => {
-                    Ident::new(runtime::OWN_NAME, word.span()).into()
-                }
-                TokenTree::Group(group) => {
-                    let mut renamed = Group::new(group.delimiter(), rename(group.stream(), name));
-                    renamed.set_span(group.span());
-                    renamed.into()
-                }
-                _ => continue,
-            };
-        }
-        tokens.into_iter().collect()
-    }
     let name = runtime::name().to_string();
-    if name == runtime::OWN_NAME { tokens } else { rename(tokens, &name) }
+    if name == runtime::OWN_NAME {
+        return tokens;
+    }
+    input::replace(tokens, &|tokens| match tokens {
+        [TokenTree::Ident(word), TokenTree::Punct(next), ..]
+            if *word == name && next.as_char() == ':' && next.spacing() == Spacing::Joint =>
+        {
+            Some(Ident::new(runtime::OWN_NAME, word.span()).into_token_stream())
+        }
+        _ => None,
+    })
 }

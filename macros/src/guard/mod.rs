@@ -9,6 +9,7 @@ use crate::runtime;
 use crate::scope::Uses;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
+use warpproof_compiler::ir::Scalar;
 
 /// The guards of an item, for the scope that it stands in.
 pub fn guards(uses: &Uses) -> TokenStream {
@@ -20,14 +21,21 @@ pub fn guards(uses: &Uses) -> TokenStream {
         });
         (quote!(#(::#home)*), name.clone())
     });
-    let builtins = same_items(&private, builtins);
+    // An import of `f16` would clash with rustc's unstable primitive, and one of `f32` with std's module.
+    let (scalars, others): (Vec<_>, Vec<_>) =
+        builtins.partition(|(_, name)| Scalar::named(&name.to_string()).is_some());
+    let (homes, scalars): (Vec<_>, Vec<_>) = scalars.into_iter().unzip();
+    let builtins = same_items(&private, others.into_iter());
     let (skeleton, probes) = (&uses.skeleton, methods::probes(uses.methods.values()));
     quote! {
         #builtins
         #[allow(unused, nonstandard_style, clippy::all, clippy::pedantic)]
         const _: () = {
             use #private::guard;
-            fn __skeleton() { #skeleton }
+            fn __skeleton() {
+                #(guard::same_type::<#scalars, #homes>();)*
+                #skeleton
+            }
             #probes
         };
     }

@@ -84,7 +84,7 @@ fn bounds(generics: &Generics) -> Vec<(Ident, syn::Path)> {
         };
         for bound in bounds {
             if let (Some(name), TypeParamBound::Trait(bound)) = (ty.path.get_ident(), bound)
-                && !crate::is_std_trait(&last_name(&bound.path))
+                && !front::is_std_trait(&last_name(&bound.path))
             {
                 all.push((name.clone(), bound.path.clone()));
             }

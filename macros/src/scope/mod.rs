@@ -109,42 +109,12 @@ fn is_capitalised(name: &Ident) -> bool {
     unraw(name).starts_with(char::is_uppercase)
 }
 
-/// The macros that every crate sees.
-pub const STD_MACROS: &[&str] = &[
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "cfg",
-    "cfg_select",
-    "column",
-    "compile_error",
-    "concat",
-    "dbg",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "env",
-    "eprint",
-    "eprintln",
-    "file",
-    "format",
-    "format_args",
-    "include",
-    "include_bytes",
-    "include_str",
-    "line",
-    "matches",
-    "module_path",
-    "option_env",
-    "panic",
-    "print",
-    "println",
-    "stringify",
-    "thread_local",
-    "todo",
-    "unimplemented",
-    "unreachable",
-    "vec",
-    "write",
-    "writeln",
-];
+/// Whether it is one of the macros that every crate sees.
+pub fn is_std_macro(name: &Ident) -> bool {
+    const NAMES: &str = "assert assert_eq assert_ne cfg cfg_select column compile_error concat dbg debug_assert \
+                         debug_assert_eq debug_assert_ne env eprint eprintln file format format_args include \
+                         include_bytes include_str line matches module_path option_env panic print println stringify \
+                         thread_local todo unimplemented unreachable vec write writeln";
+    let name = name.to_string();
+    NAMES.split(' ').any(|known| known == name)
+}

@@ -1,13 +1,13 @@
 //! The syntax that opens a scope, binds a name or uses one.
 
-use super::{Meaning, STD_MACROS, Walk, is_capitalised, unraw};
-use crate::is_std_trait;
+use super::{Meaning, Walk, is_capitalised, is_std_macro, unraw};
 use proc_macro2::Ident;
 use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
 use syn::{Expr, Label, Lifetime, Lit, Pat, Path, QSelf, Stmt, Token};
+use warpproof_compiler::front::is_std_trait;
 
 type Arguments = Punctuated<Expr, Token![,]>;
 
@@ -101,7 +101,7 @@ impl<'ast> Visit<'ast> for Walk {
     /// The front end refuses the macros that it does not know.
     fn visit_macro(&mut self, call: &syn::Macro) {
         let Some(last) = call.path.segments.last().map(|segment| &segment.ident) else { return };
-        if !STD_MACROS.iter().any(|known| last == known) {
+        if !is_std_macro(last) {
             return;
         }
         if call.path.get_ident().is_some() {

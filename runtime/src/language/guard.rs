@@ -33,6 +33,20 @@ pub fn resolves_to<const N: usize>(_: impl IsBinding<N>) -> Binding<N> {
     Binding
 }
 
+/// Holds of `T` alone.
+#[diagnostic::on_unimplemented(
+    message = "[unsupported] in device code `{T}` must be the number type of that name, but here it is `{Self}`",
+    label = "something shadows this name",
+    note = "rename what shadows it"
+)]
+pub trait IsType<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> IsType<T> for T {}
+
+/// Compiles only if the name of a number type means that type.
+pub fn same_type<Found: IsType<Wanted>, Wanted>() {}
+
 /// Expands to its input. A name that it defines may not shadow another one, which makes rustc compare the two.
 #[doc(hidden)]
 #[macro_export]
@@ -61,7 +75,7 @@ macro_rules! probed {
         impl Probed for &mut $ty {}
     )*};
 }
-probed!([u8; 1], [u8], f32, f64, u32, i32, u64, i64, usize);
+probed!([u8; 1], [u8], bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
 
 /// The bytes of a struct that belong to no field.
 pub struct Padding<const BYTES: usize>;

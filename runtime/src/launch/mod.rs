@@ -78,7 +78,7 @@ impl<'a, const N: usize> Launch<'a, N> {
 
     /// Address, shape and strides.
     #[inline]
-    pub fn view_mut<T, const R: usize>(&mut self, name: &str, view: BufferViewMut<'a, T, R>) {
+    pub fn view_mut<'b: 'a, T, const R: usize>(&mut self, name: &str, view: BufferViewMut<'b, T, R>) {
         self.address(name, view.buffer.lend_mut(self.device));
         view.layout.words().for_each(|word| self.word(word));
     }

@@ -97,6 +97,30 @@ pub fn builtin_home(name: &str) -> Option<String> {
     Some(format!("{module}::{name}"))
 }
 
+/// How a method of std takes its receiver.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Receiver {
+    Slice { mutable: bool },
+    Number(Scalar),
+}
+
+/// The slices and numbers that have a method of this name of their own, and not from a trait.
+pub fn std_receivers(method: &str) -> Vec<Receiver> {
+    let shared_twin = method.strip_suffix("_mut");
+    let headers = INDEX.members.get(shared_twin.unwrap_or(method)).into_iter().flatten();
+    let receivers = |text: &String| {
+        let header = text.split_once('{').map_or("", |(header, _)| header.trim_end());
+        let bound = header.strip_prefix("impl<T: ").and_then(|rest| rest.strip_suffix("> T")).and_then(class);
+        let has_it = |scalar: &Scalar| {
+            bound.is_some_and(|test| test(*scalar)) || header.strip_prefix("impl ") == Some(scalar.name())
+        };
+        let is_slice = header.ends_with(']') && !header.ends_with("N]") && !header.contains(" for ");
+        let slice = is_slice.then(|| Receiver::Slice { mutable: shared_twin.is_some() || text.contains("&mut self") });
+        Scalar::ALL.into_iter().filter(has_it).map(Receiver::Number).chain(slice).collect::<Vec<_>>()
+    };
+    headers.filter(|text| text.contains("self")).flat_map(receivers).collect()
+}
+
 /// Whether this is one of the traits of std and bytemuck that device code names without an import.
 pub fn is_std_trait(name: &str) -> bool {
     const OPERATORS: &str = "Add Sub Mul Div Rem BitAnd BitOr BitXor Shl Shr";
