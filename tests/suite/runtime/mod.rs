@@ -1,6 +1,14 @@
 //! Devices, buffers and launches.
 
+mod arguments;
 mod buffers;
+mod failures;
+mod graphs;
+mod interop;
+mod kernels;
+mod limits;
+mod prints;
+mod streams;
 
 use warpproof::{Error, ErrorKind, Result};
 

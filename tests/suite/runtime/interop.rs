@@ -1,0 +1,56 @@
+//! cudarc's streams, slices and views.
+
+use warpproof::ErrorKind::InvalidArgument;
+use warpproof::Result;
+use warpproof::cudarc::driver::CudaContext;
+use warpproof::prelude::*;
+
+use super::kernels::{add, gather};
+use super::refused;
+
+#[test]
+#[ignore = "needs a GPU"]
+fn slices_and_views_are_arguments() -> Result<()> {
+    let stream = CudaContext::new(0)?.default_stream();
+    let device = Device::from_stream(stream.clone())?;
+    let (x, mut out) = (stream.clone_htod(&[1u32, 2, 3])?, stream.alloc_zeros::<u32>(3)?);
+    gather::launch(&device, threads(2), &x.slice(1..), &device.upload(&[1, 0])?, &mut out.slice_mut(1..))?;
+    add::launch(&device, blocks(1), 10, &mut out)?;
+    assert_eq!(stream.clone_dtoh(&out)?, [10, 13, 12]);
+    refused(add::launch(&Device::cpu(), blocks(1), 1, &mut out), InvalidArgument, &["the device is the CPU"]);
+    refused(device.capture(|| add::launch(&device, blocks(1), 1, &mut out)), InvalidArgument, &["cudarc slice"]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn cudarc_orders_its_slices_between_streams() -> Result<()> {
+    let context = CudaContext::new(0)?;
+    let home = context.new_stream()?;
+    let devices = [Device::from_stream(context.new_stream()?)?, Device::from_stream(context.new_stream()?)?];
+    let mut x = home.alloc_zeros::<u32>(1 << 20)?;
+    // One block is slow, so launches that were not ordered would overlap and lose updates.
+    devices.iter().cycle().take(10).try_for_each(|device| add::launch(device, blocks(1), 1, &mut x))?;
+    assert!(home.clone_dtoh(&x)?.iter().all(|&x| x == 10));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_slice_that_nothing_orders_is_refused() -> Result<()> {
+    let mut x = CudaContext::new(0)?.default_stream().alloc_zeros::<u32>(1)?;
+    refused(add::launch(&warpproof_suite::gpu(), blocks(1), 1, &mut x), InvalidArgument, &["another stream"]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_per_thread_stream_stays_on_its_thread() -> Result<()> {
+    let device = Device::from_stream(CudaContext::new(0)?.per_thread_stream())?;
+    let mut x = device.zeros(1)?;
+    add::launch(&device, blocks(1), 1, &mut x)?;
+    assert_eq!(x.to_vec()?, [1]);
+    let elsewhere = std::thread::spawn(move || add::launch(&device, blocks(1), 1, &mut x)).join().unwrap();
+    refused(elsewhere, InvalidArgument, &["per-thread stream"]);
+    Ok(())
+}
