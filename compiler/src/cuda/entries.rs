@@ -6,7 +6,7 @@ use crate::ir::{ArgumentId, ArgumentKind, BinaryOp, Expr, ExprKind, Kernel, Posi
 use std::collections::BTreeSet;
 
 /// A second entry doubles NVRTC's work, so it must save about this many instructions.
-const WORTHWHILE: u64 = 4;
+const WORTHWHILE: u64 = 3;
 /// With more arguments than this, the search for those that spoil an alignment is left out.
 const MOST_TRIED: usize = 12;
 

@@ -123,6 +123,7 @@ impl Paths<'_> {
         };
         let has_read =
             |exprs: Vec<&Expr>| trip.dependence(exprs, false).reads.iter().any(|read| read.cell.memory == memory);
+        let is_swap = op == Some(AtomicOp::Swap);
         // An update that builds on a fresh look at the memory fails only because another thread got on.
         let is_retry = match op {
             Some(AtomicOp::CompareExchange) => {
@@ -139,32 +140,24 @@ impl Paths<'_> {
                 Some(value) => value,
                 None => self.read(Read { cell: cell.clone(), site: statement.site, atomic: op.is_some() }, ty, trip),
             };
+            // A swap hands back what an earlier one put there, so a changing operand keeps it changing.
+            let varies = is_swap && operands[0].as_constant().is_none();
+            let value = if varies { trip.symbol(ty, Source::Pure, vec![value, operands[0].clone()]) } else { value };
             trip.values.insert(*result, value);
         }
         let old = results.first().and_then(|result| trip.values.get(result));
         trip.updates.extend(op.zip(old).and_then(|(op, old)| changes(op, old.clone(), operands.first()?.clone())));
         match (op, &operands[..]) {
             _ if written(statement).is_none() => {}
-            (Some(AtomicOp::Add), [amount]) => {
-                let amount = amount.as_constant().map(Expr::from);
-                if amount.as_ref().and_then(Expr::as_integer) != Some(0) {
-                    trip.worked_on.insert(memory);
-                }
-                trip.changes.push((cell, amount));
-            }
+            (Some(AtomicOp::Add), [amount]) => trip.changes.push((cell, amount.as_constant().map(Expr::from))),
             (None | Some(AtomicOp::Store), values) => {
-                if op.is_none() || values.iter().any(|value| value.as_constant().is_none()) {
-                    trip.worked_on.insert(memory);
-                }
                 trip.cells.retain(|(known, _)| *known != cell);
                 if values.len() == 1 && self.is_polled(values, trip) {
                     trip.cells.push((cell.clone(), values[0].clone()));
                 }
                 trip.changes.push((cell, None));
             }
-            (_, [.., new]) if op != Some(AtomicOp::CompareExchange) && !is_invariant(new, trip) => {
-                trip.worked_on.insert(memory);
-            }
+            _ if is_retry || op == Some(AtomicOp::Xor) => trip.changes.push((cell, None)),
             // Doing any of the others again changes nothing.
             _ => {}
         }
@@ -193,9 +186,4 @@ fn changes(op: AtomicOp, old: Expr, operand: Expr) -> Option<Expr> {
         _ => return None,
     };
     Some(old.binary(comparison, operand))
-}
-
-fn is_invariant(value: &Expr, trip: &Trip) -> bool {
-    let dependence = trip.dependence([value], true);
-    dependence.reads.is_empty() && !dependence.progress
 }

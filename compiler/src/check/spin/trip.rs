@@ -1,7 +1,7 @@
 //! One way round a loop, in symbols, and whether a thread could take it for ever if no other wrote anything.
 
 use crate::ir::{BinaryOp, Expr, ExprKind, MemoryId, Scalar, SiteId, UnaryOp, VariableId};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 /// Larger expressions become symbols, so that substitution stays cheap.
 const LARGEST: u32 = 48;
@@ -40,8 +40,7 @@ pub(super) struct Trip {
     pub cells: Vec<(Cell, Expr)>,
     /// The cells that the trip itself changes, each with the constant that it adds, if that is all it does.
     pub changes: Vec<(Cell, Option<Expr>)>,
-    /// The memories that it changes from one trip to the next.
-    pub worked_on: BTreeSet<MemoryId>,
+
     pub tests: Vec<(Expr, bool)>,
     /// Each is true if one of its atomic updates changes a cell.
     pub updates: Vec<Expr>,
@@ -102,7 +101,7 @@ impl Trip {
             let inputs = match id.index().checked_sub(self.first_symbol).map(|symbol| &self.symbols[symbol]) {
                 Some((source, inputs)) => {
                     match source {
-                        Source::Read(read) if !(steady && self.changes_own(&read.cell)) => found.reads.push(read),
+                        Source::Read(read) if !(steady && self.changes_own(read)) => found.reads.push(read),
                         Source::Pure => {}
                         _ => found.progress = true,
                     }
@@ -115,9 +114,11 @@ impl Trip {
         });
     }
 
-    fn changes_own(&self, cell: &Cell) -> bool {
+    /// An atomic that is polled at one address is taken not to be the one that is changed at another.
+    fn changes_own(&self, Read { cell, atomic, .. }: &Read) -> bool {
+        let is_near = |(changed, _): &(Cell, _)| !atomic && changed.memory == cell.memory;
         let mut amounts = self.changes.iter().filter(|(changed, _)| changed == cell).map(|(_, amount)| amount.clone());
-        let Some(first) = amounts.next() else { return self.worked_on.contains(&cell.memory) };
+        let Some(first) = amounts.next() else { return self.changes.iter().any(is_near) };
         let total = amounts.fold(first, |total, amount| Some(total?.binary(BinaryOp::Add, amount?)));
         total.and_then(|total| total.as_constant()).is_none_or(|total| total.value != 0)
     }
@@ -145,6 +146,9 @@ fn record(tests: &mut Vec<(Expr, bool)>, test: &Expr, value: bool) -> bool {
         (ExprKind::Unary(UnaryOp::Not, inner), _) => return record(tests, inner, !value),
         (ExprKind::Binary(And, a, b), true) | (ExprKind::Binary(Or, a, b), false) => {
             return record(tests, a, value) && record(tests, b, value);
+        }
+        (ExprKind::Select(chooser, a, b), _) if a.as_constant().and(b.as_constant()).is_some() => {
+            return record(tests, chooser, (a.as_integer() == Some(1)) == value);
         }
         (ExprKind::Binary(Ne, a, b), _) => return record(tests, &compare(Eq, a, b), !value),
         (ExprKind::Binary(Gt, a, b), _) => return record(tests, &compare(Lt, b, a), value),

@@ -32,6 +32,11 @@ fn math(name: &str, ty: Scalar) -> String {
     if ty == Scalar::F32 && !name.starts_with("wp::") { format!("{name}f") } else { name.into() }
 }
 
+fn nonzero(divisor: Expr) -> Expr {
+    let one = Expr::integer(divisor.ty, 1);
+    Expr::call(Function::Max, vec![divisor, one])
+}
+
 pub(super) fn negated(condition: &Expr) -> Expr {
     use BinaryOp::*;
     let opposites = [(Eq, Ne), (Ne, Eq), (Lt, Ge), (Ge, Lt), (Le, Gt), (Gt, Le)];
@@ -147,7 +152,9 @@ impl Body<'_, '_> {
             _ if expr.ty.is_float() || expr.size() > 32 => return None,
             ExprKind::Variable(id) => self.launch_values.get(id)?.clone(),
             ExprKind::Constant(_) | ExprKind::Argument(_) | ExprKind::Position(Position::GridDim, _) => expr.clone(),
-            ExprKind::Binary(Div | Rem, _, by) if by.as_integer().is_none_or(|by| by <= 0) => return None,
+            // Where the divisor is zero the kernel does not use the result.
+            ExprKind::Binary(op @ (Div | Rem), a, by) if expr.ty.is_unsigned() => go(a)?.binary(*op, nonzero(go(by)?)),
+            ExprKind::Binary(Div | Rem, ..) => return None,
             ExprKind::Binary(op, a, b) => {
                 let forms = [(Add, WrappingAdd), (Sub, WrappingSub), (Mul, WrappingMul)];
                 go(a)?.binary(forms.into_iter().find(|(plain, _)| plain == op).map_or(*op, |(_, wraps)| wraps), go(b)?)
@@ -165,7 +172,12 @@ impl Body<'_, '_> {
     /// The parameter that turns a division by a launch value into a multiplication.
     fn reciprocal(&mut self, divisor: &Expr) -> Option<Code> {
         let divisor = self.launch_value(divisor).filter(|value| value.as_constant().is_none())?.cast(Scalar::U64);
-        let nonzero = Expr::call(Function::Max, vec![divisor, Expr::integer(Scalar::U64, 1)]);
-        Some(self.unit.derive("reciprocal", Expr::integer(Scalar::U64, u64::MAX.into()).binary(BinaryOp::Div, nonzero)))
+
+        Some(
+            self.unit.derive(
+                "reciprocal",
+                Expr::integer(Scalar::U64, u64::MAX.into()).binary(BinaryOp::Div, nonzero(divisor)),
+            ),
+        )
     }
 }

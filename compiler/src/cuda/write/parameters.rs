@@ -4,7 +4,8 @@ use super::code::{Code, has_literal, type_name};
 use crate::cuda::lower::address::{WIDEST, element};
 use crate::cuda::names::Names;
 use crate::ir::{
-    AtomicOp, Collective, Constant, Kernel, Memory, MemoryId, Ordering, Scalar, SlotId, Space, StatementKind, walk,
+    ArgumentId, AtomicOp, Collective, Constant, ExprKind, Kernel, Memory, MemoryId, Ordering, Scalar, SlotId, Space,
+    StatementKind, walk,
 };
 use std::collections::BTreeSet;
 
@@ -23,9 +24,10 @@ pub(super) struct Parameters {
     pub only_scattered: BTreeSet<MemoryId>,
 }
 
-/// How the body uses its memories.
+/// How the body uses its arguments and memories.
 #[derive(Default)]
 struct Traffic {
+    arguments: BTreeSet<ArgumentId>,
     accessed: BTreeSet<MemoryId>,
     atomic: BTreeSet<MemoryId>,
     beyond_relaxed_stores: BTreeSet<MemoryId>,
@@ -40,6 +42,13 @@ impl Traffic {
             use Collective::*;
             let memory = statement.kind.access().map(|access| access.memory);
             traffic.accessed.extend(memory);
+            for expr in statement.kind.expressions() {
+                expr.visit(&mut |node| {
+                    if let ExprKind::Argument(id) = node.kind() {
+                        traffic.arguments.insert(*id);
+                    }
+                });
+            }
             if !matches!(statement.kind, StatementKind::Atomic { op: AtomicOp::Store, ordering: Ordering::Relaxed, .. })
             {
                 traffic.beyond_relaxed_stores.extend(memory);
@@ -72,8 +81,9 @@ impl Parameters {
             only_scattered: &traffic.atomic - &traffic.beyond_relaxed_stores,
         };
         for (slot, _) in kernel.slots.iter() {
-            let declaration =
-                parameters.pointer(kernel, slot, &traffic).unwrap_or_else(|| parameters.value(kernel, slot, names));
+            let declaration = parameters
+                .pointer(kernel, slot, &traffic)
+                .unwrap_or_else(|| parameters.value(kernel, slot, &traffic, names));
             parameters.declarations.push(declaration);
         }
         for (id, memory) in kernel.memories.iter().filter(|(id, _)| traffic.accessed.contains(id)) {
@@ -114,7 +124,7 @@ impl Parameters {
         })
     }
 
-    fn value(&mut self, kernel: &Kernel, id: SlotId, names: &mut Names) -> String {
+    fn value(&mut self, kernel: &Kernel, id: SlotId, traffic: &Traffic, names: &mut Names) -> String {
         let slot = &kernel.slots[id];
         let name = names.fresh(&slot.name);
         let arguments: Vec<_> = kernel.arguments.iter().filter(|(_, argument)| argument.slot == id).collect();
@@ -126,7 +136,7 @@ impl Parameters {
             self.arguments[only.index()] = name.clone();
             return format!("{} {name}", type_name(argument.ty));
         }
-        for (id, argument) in arguments {
+        for (id, argument) in arguments.into_iter().filter(|(id, _)| traffic.arguments.contains(id)) {
             let (ty, field) = (type_name(argument.ty), names.fresh(&argument.name));
             self.prologue.push(format!("const {ty} {field} = wp::at<{ty}>(&{name}, {});", argument.offset));
             self.arguments[id.index()] = field;
@@ -145,7 +155,7 @@ impl Parameters {
         };
         let (name, element) = &mut self.memories[id.index()];
         // At file scope it must not meet a name of CUDA's own.
-        name.insert_str(0, "wp_table_");
+        name.insert_str(0, "wp_");
         if !read(*element).all(has_literal) {
             *element = Scalar::unsigned(element.size()).unwrap_or(*element);
         }

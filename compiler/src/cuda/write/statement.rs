@@ -6,8 +6,7 @@ use super::expr::negated;
 use crate::check::Target;
 use crate::cuda::names::string_literal;
 use crate::ir::{
-    BinaryOp, Check, CheckKind, Collective, Expr, ExprKind, Scalar, ShuffleMode, Statement, StatementKind, VariableId,
-    WARP,
+    Check, CheckKind, Collective, Expr, ExprKind, Scalar, ShuffleMode, Statement, StatementKind, VariableId, WARP,
 };
 
 impl Body<'_, '_> {
@@ -74,10 +73,11 @@ impl Body<'_, '_> {
             self.launch_values.insert(variable, launch_value);
         }
         let code = self.expr(value);
-        if let ExprKind::Binary(op @ (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul), left, _) = value.kind()
+        if let ExprKind::Binary(op, left, _) = value.kind()
             && *left.kind() == ExprKind::Variable(variable)
             && value.ty.size() >= 4
             && !value.ty.is_pair()
+            && matches!(op.symbol(), "+" | "-" | "*" | "^" | "|" | "&")
             && let name = self.name(variable)
             && let Some(right) = code.text.strip_prefix(&format!("{name} {} ", op.symbol()))
         {
