@@ -1,0 +1,200 @@
+using u8 = unsigned char; using u16 = unsigned short; using u32 = unsigned; using u64 = unsigned long long;
+using i8 = signed char; using i16 = short; using i32 = int; using i64 = long long;
+using usize = u64; using isize = i64; using f32 = float; using f64 = double;
+
+namespace wp {
+template <class T> __device__ u64 bits(T value) {
+    u64 all = 0;
+    memcpy(&all, &value, sizeof(T));
+    return all;
+}
+template <class T> __device__ T from_bits(u64 all) {
+    T value;
+    memcpy(&value, &all, sizeof(T));
+    return value;
+}
+// NVRTC draws no conclusions about aliasing from types.
+template <class T> __device__ T& at(const void* start, int offset = 0) { return *(T*)((u8*)start + offset); }
+template <int N> struct alignas(4 * N) Words { u32 at[N]; };
+__device__ void zero(void* start, u32 bytes, u32 threads) {
+    u32 rank = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+#pragma unroll 1
+    for (u32 offset = rank * 16; offset < bytes; offset += threads * 16) wp::at<wp::Words<4>>(start, offset) = {};
+}
+struct Record { u32 ready, check; u64 key; u32 block[3], thread[3]; u64 values[3]; };
+struct State { u32 failed, ticket, grid_arrived, grid_generation; u64 log_cursor; Record* record; u64* log; u64 log_capacity; };
+struct Context { State* state; u64 key; };
+__device__ bool has_failed(wp::Context context) { return *(volatile u32*)&context.state->failed; }
+// Records the first failed check. It is out of line so that a check costs one compare and one branch.
+__device__ __noinline__ void fail(wp::Context context, u32 check, u64 first = 0, u64 second = 0, u64 third = 0) {
+    if (wp::has_failed(context) || atomicExch(&context.state->failed, 1)) return;
+    volatile Record* record = context.state->record;
+    record->check = check;
+    record->key = context.key;
+    record->block[0] = blockIdx.x, record->block[1] = blockIdx.y, record->block[2] = blockIdx.z;
+    record->thread[0] = threadIdx.x, record->thread[1] = threadIdx.y, record->thread[2] = threadIdx.z;
+    record->values[0] = first, record->values[1] = second, record->values[2] = third;
+    __threadfence_system();
+    record->ready = 1;
+}
+// A thread that others wait for goes on after a failed check. Barriers do not wait for one that has exited.
+template <class... T> __device__ bool fails_too_often(wp::Context context, u32& failures, u32 check, T... values) {
+    if (failures == 0) wp::fail(context, check, values...);
+    return ++failures == 1000;
+}
+// Publishes what the block wrote before its barrier. The count wraps to zero at the last block.
+__device__ bool arrives_last(u32* count) {
+    u32 others = gridDim.x * gridDim.y * gridDim.z - 1, earlier;
+    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(count), "r"(others) : "memory");
+    return earlier == others;
+}
+__device__ bool last_block(wp::Context context) {
+    __syncthreads();
+    return __syncthreads_or((threadIdx.x | threadIdx.y | threadIdx.z) == 0 && wp::arrives_last(&context.state->ticket));
+}
+__device__ void shared_store_relaxed_u32(const void* cell, u32 value) {
+    asm volatile("st.relaxed.cta.shared.u32 [%0], %1;" : : "r"(u32(__cvta_generic_to_shared(cell))), "r"(u32(wp::bits(value))));
+}
+__device__ u32 shared_add_relaxed_u32(const void* cell, u32 value) {
+    u32 old;
+    asm volatile("atom.relaxed.cta.shared.add.u32 %0, [%1], %2;" : "=r"(old) : "r"(u32(__cvta_generic_to_shared(cell))), "r"(u32(wp::bits(value))));
+    return wp::from_bits<u32>(old);
+}
+__device__ u32 shared_load_relaxed_u32(const void* cell) {
+    u32 old;
+    asm volatile("ld.relaxed.cta.shared.u32 %0, [%1];" : "=r"(old) : "r"(u32(__cvta_generic_to_shared(cell))));
+    return wp::from_bits<u32>(old);
+}
+}
+
+extern "C" __global__ void __launch_bounds__(64) total_fast(
+    const u32* __restrict__ input,
+    usize input_len,
+    u32* partial,
+    usize partial_len,
+    u32* out,
+    usize out_len,
+    wp::Context wp_context
+) {
+    __shared__ __align__(16) u32 sum[4];
+    wp::zero(sum, 16, 64);
+    __syncthreads();
+    u32 wp_failures = 0;
+#line 7 "kernel.rs"
+    i32 t = i32(threadIdx.x);
+    if (t == 0) {
+        wp::shared_store_relaxed_u32(&sum[0], 0u);
+    }
+    __syncthreads();
+    for (i32 i = i32(blockIdx.x) * 64 + i32(threadIdx.x); i < i32(input_len); i += i32(gridDim.x) * 64) {
+        bool t2 = i < i32(input_len);
+#line 13
+        if (!t2 && wp::fails_too_often(wp_context, wp_failures, 2, i, i32(input_len))) return;
+#line 13
+        u32 t3 = t2 ? input[i] : 0u;
+#line 13
+        wp::shared_add_relaxed_u32(&sum[0], t3);
+    }
+    __syncthreads();
+    if (t == 0) {
+        u32 t5 = wp::shared_load_relaxed_u32(&sum[0]);
+#line 17
+        bool t6 = i32(blockIdx.x) < i32(partial_len);
+#line 17
+        if (!t6 && wp::fails_too_often(wp_context, wp_failures, 6, i32(blockIdx.x), i32(partial_len))) return;
+#line 17
+        if (t6) {
+#line 17
+            partial[i32(blockIdx.x)] = t5;
+        }
+    }
+#line 19
+    bool t7 = wp::last_block(wp_context);
+#line 19
+    if (t7 && t == 0) {
+        u32 all = 0u;
+        for (i32 b = 0; b < i32(gridDim.x); b += 1) {
+            bool t10 = b < i32(partial_len);
+#line 22
+            if (!t10 && wp::fails_too_often(wp_context, wp_failures, 10, b, i32(partial_len))) return;
+#line 22
+            u32 t11 = t10 ? partial[b] : 0u;
+#line 22
+            all += t11;
+        }
+        bool t12 = 0 < i32(out_len);
+#line 24
+        if (!t12 && wp::fails_too_often(wp_context, wp_failures, 12, 0, i32(out_len))) return;
+#line 24
+        if (t12) {
+#line 24
+            out[0] = all;
+        }
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(64) total_general(
+    const u32* __restrict__ input,
+    usize input_len,
+    u32* partial,
+    usize partial_len,
+    u32* out,
+    usize out_len,
+    wp::Context wp_context
+) {
+    __shared__ __align__(16) u32 sum[4];
+    wp::zero(sum, 16, 64);
+    __syncthreads();
+    u32 wp_failures = 0;
+#line 7 "kernel.rs"
+    i32 t = i32(threadIdx.x);
+    if (t == 0) {
+        wp::shared_store_relaxed_u32(&sum[0], 0u);
+    }
+    __syncthreads();
+    for (usize i = usize(blockIdx.x) * 64ull + usize(threadIdx.x); i < input_len; i += usize(gridDim.x) * 64ull) {
+        bool t2 = i < input_len;
+#line 13
+        if (!t2 && wp::fails_too_often(wp_context, wp_failures, 2, i, input_len)) return;
+#line 13
+        u32 t3 = t2 ? input[i] : 0u;
+#line 13
+        wp::shared_add_relaxed_u32(&sum[0], t3);
+    }
+    __syncthreads();
+    if (t == 0) {
+        u32 t5 = wp::shared_load_relaxed_u32(&sum[0]);
+#line 17
+        bool t6 = usize(blockIdx.x) < partial_len;
+#line 17
+        if (!t6 && wp::fails_too_often(wp_context, wp_failures, 6, usize(blockIdx.x), partial_len)) return;
+#line 17
+        if (t6) {
+#line 17
+            partial[usize(blockIdx.x)] = t5;
+        }
+    }
+#line 19
+    bool t7 = wp::last_block(wp_context);
+#line 19
+    if (t7 && t == 0) {
+        u32 all = 0u;
+        for (i32 b = 0; b < i32(gridDim.x); b += 1) {
+            bool t10 = usize(b) < partial_len;
+#line 22
+            if (!t10 && wp::fails_too_often(wp_context, wp_failures, 10, usize(b), partial_len)) return;
+#line 22
+            u32 t11 = t10 ? partial[usize(b)] : 0u;
+#line 22
+            all += t11;
+        }
+        bool t12 = 0ull < out_len;
+#line 24
+        if (!t12 && wp::fails_too_often(wp_context, wp_failures, 12, 0ull, out_len)) return;
+#line 24
+        if (t12) {
+#line 24
+            out[0ull] = all;
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! The CUDA C of the files in `kernels/`. These tests need NVRTC, which `cargo xtask test` installs.
+//!
+//! `WARPPROOF_BLESS=1 cargo test -p warpproof-compiler --test cuda` rewrites the files in `golden/`.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+use warpproof_compiler::check::{Proofs, check};
+use warpproof_compiler::cuda::{Emitted, emit};
+use warpproof_compiler::front::{Instance, translate_file};
+use warpproof_compiler::nvrtc::{Code, Compiled, Toolchain};
+
+fn tests() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests")
+}
+
+fn files(folder: &str) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(tests().join(folder)).unwrap().map(|entry| entry.unwrap().path())
+}
+
+/// A kernel that the checks reject is written with nothing proved.
+fn emit_all(text: &str) -> Vec<Emitted> {
+    let instances =
+        translate_file(text).unwrap_or_else(|error| panic!("line {}: {error}\n{text}", error.span().start().line));
+    let emit = |Instance { mut kernel, .. }| {
+        kernel.sites.values_mut().for_each(|site| site.file = "kernel.rs".into());
+        emit(&kernel, &check(&kernel, u64::MAX).unwrap_or_default())
+    };
+    instances.into_iter().map(emit).collect()
+}
+
+fn compile(emitted: &Emitted) -> Code {
+    match Toolchain::get().unwrap().compile(emitted) {
+        Ok(Compiled::Code(code)) => code,
+        Ok(Compiled::Missing(reason)) | Err(reason) => panic!("{reason}\n{}", emitted.source),
+    }
+}
+
+/// The PTX of the first entry of the one kernel in `text`.
+fn ptx(text: &str) -> String {
+    let (_, all) = compile(&emit_all(text)[0]).ptx;
+    all.split(".entry").nth(1).unwrap().into()
+}
+
+#[test]
+fn sources_match_the_golden_files() {
+    for golden in files("cuda/golden") {
+        let kernel = tests().join("cuda/kernels").join(golden.file_name().unwrap()).with_extension("rs");
+        let source = emit_all(&fs::read_to_string(kernel).unwrap()).remove(0).source;
+        if env::var_os("WARPPROOF_BLESS").is_some() {
+            fs::write(&golden, &source).unwrap();
+        }
+        assert!(fs::read_to_string(&golden).unwrap() == source, "{} is now:\n{source}", golden.display());
+    }
+}
+
+#[test]
+fn every_right_kernel_compiles_for_every_architecture() {
+    let texts = files("cuda/kernels").chain(files("control/kernels")).map(|file| fs::read_to_string(file).unwrap());
+    for text in texts.filter(|text| !text.starts_with("// expect") || text.starts_with("// expect: ok")) {
+        for emitted in emit_all(&text) {
+            let usage = compile(&emitted).cubins[0].usage();
+            assert!(emitted.entries.iter().all(|entry| usage.iter().any(|built| built.entry == entry.name)));
+        }
+    }
+}
+
+#[test]
+fn wide_accesses_are_single_instructions_where_rows_are_aligned() {
+    let ptx = ptx(include_str!("kernels/wide_rows.rs"));
+    assert!(ptx.contains("ld.global.nc.v4") && ptx.contains("st.global.v4"), "{ptx}");
+    assert!(!ptx.contains("ld.global.nc.u32") && !ptx.contains("ld.global.nc.f32"), "{ptx}");
+}
+
+#[test]
+fn a_division_by_an_argument_is_a_multiplication() {
+    let ptx = ptx("#[gpu_kernel(block = 64)]
+        fn rows(out: &mut [usize], width: usize) { let i = global_idx().x; out[i] = i / width + i % width; }");
+    assert!(!ptx.contains("div.") && !ptx.contains("rem."), "{ptx}");
+}
+
+#[test]
+fn products_are_fused_only_when_asked() {
+    let kernel = |options| {
+        format!(
+            "#[gpu_kernel(block = 1{options})] fn axpy(x: &mut [f32], a: f32) {{ let i = global_idx().x; x[i] = a * x[i] + 1.0; }}"
+        )
+    };
+    assert!(ptx(&kernel("")).contains("mul.rn.f32"));
+    assert!(ptx(&kernel(", fma")).contains("fma.rn.f32"));
+}
+
+/// Casts rest on this: C++ would allow the load to be replaced by the first store's value.
+#[test]
+fn nvrtc_lets_types_alias() {
+    let ptx = ptx("#[gpu_kernel(block = 1)]
+        fn pun(x: &mut [f32], a: usize, b: usize) {
+            x[a] = 1.0;
+            cast_slice_mut::<f32, u32>(x)[b] = 2;
+            x[0] = x[a];
+        }");
+    assert!(ptx.contains("ld.global"), "{ptx}");
+}
+
+#[test]
+fn any_path_is_safe_in_a_line_directive() {
+    let mut kernel = translate_file(include_str!("kernels/dot.rs")).unwrap().remove(0).kernel;
+    kernel.sites.values_mut().for_each(|site| site.file = "C:\\\"é\"\n??/#error*/dot.rs".into());
+    assert!(compile(&emit(&kernel, &Proofs::default())).ptx.1.contains("dot.rs"));
+}
