@@ -9,6 +9,7 @@
 extern crate self as warpproof;
 
 mod buffer;
+pub mod collectives;
 mod cpu;
 mod cuda;
 mod device;
