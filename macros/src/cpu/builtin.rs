@@ -103,7 +103,7 @@ impl Copier<'_> {
                     _ => (quote!(atomic_update), Some(combination(op, cell))),
                 };
                 let combination = combination.into_iter();
-                self.marked(expr, quote!(#a.#method::<#ty>(#(#rest,)* #(#combination,)* #site)))
+                self.marked(expr, &expr.ty, quote!(#a.#method::<#ty>(#(#rest,)* #(#combination,)* #site)))
             }
             SameBits => {
                 let size = self.program.layout(&operands[0].ty).map_or(0, |layout| layout.size as usize);
@@ -141,7 +141,7 @@ impl Copier<'_> {
                 quote!(({ let __range = #a; #range }))
             }
             Rev => quote!(#a.rev()),
-            StepBy => self.marked(expr, quote!(#a.step_by(#b))),
+            StepBy => self.marked(expr, &expr.ty, quote!(#a.step_by(#b))),
             Enumerate => quote!(#a.enumerate()),
             Zip => quote!(#a.zip(#b)),
             Take => quote!(#a.take(#b)),

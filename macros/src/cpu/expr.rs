@@ -70,7 +70,7 @@ impl Copier<'_> {
             ExprKind::Unary(op, operand) => {
                 let operand = self.value(operand);
                 match op {
-                    UnaryOp::Neg => self.marked(expr, quote_spanned!(span=> -#operand)),
+                    UnaryOp::Neg => self.marked(expr, &expr.ty, quote_spanned!(span=> -#operand)),
                     UnaryOp::Not => quote!((!#operand)),
                 }
             }
@@ -223,7 +223,7 @@ impl Copier<'_> {
         let (span, arguments, function) = (self.span(expr), self.values(arguments), &self.program.functions[id]);
         if let Origin::Number(ty) = function.origin {
             let (ty, name) = (scalar(ty), format_ident!("{}", function.name));
-            return self.marked(expr, quote_spanned!(span=> <#ty>::#name(#(#arguments),*)));
+            return self.marked(expr, &expr.ty, quote_spanned!(span=> <#ty>::#name(#(#arguments),*)));
         }
         let (name, thread, site) = (self.function(id), thread(), self.site(expr));
         quote_spanned!(span=> self::#name(#thread, #site, #(#arguments),*))
@@ -244,15 +244,16 @@ impl Copier<'_> {
             WrappingAdd | WrappingSub | WrappingMul => super::builtin::wrapping(op, &a, &b),
             Add | Sub | Mul | Div | Rem | Shl | Shr if operands.scalar().is_some_and(Scalar::is_integer) => {
                 // The parentheses give the operation, and so the message of its panic, the author's span.
-                self.marked(expr, quote_spanned!(span=> (#a) #operator (#b)))
+                self.marked(expr, operands, quote_spanned!(span=> (#a) #operator (#b)))
             }
             _ => quote_spanned!(span=> (#a #operator #b)),
         }
     }
 
     /// An operation of Rust's own, whose panic is reported as a failure of `expr`.
-    pub(super) fn marked(&mut self, expr: &Expr, operation: TokenStream) -> TokenStream {
+    pub(super) fn marked(&mut self, expr: &Expr, result: &Ty, operation: TokenStream) -> TokenStream {
         let site = self.site(expr);
-        quote!(Mark(#site).past(#operation))
+        let result = self.ty(result);
+        quote!(Mark(#site).past::<#result>(#operation))
     }
 }

@@ -3,7 +3,7 @@
 use super::{Copier, identifier};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use warpproof_compiler::front::tree::{ClosureId, Head, Ty, Variant};
+use warpproof_compiler::front::tree::{ClosureId, Head, Program, Ty, Variant};
 use warpproof_compiler::ir::Scalar;
 
 pub fn scalar(scalar: Scalar) -> Ident {
@@ -22,7 +22,11 @@ fn variant_name(variant: &Variant) -> Ident {
     Ident::new_raw(variant.name.trim_start_matches("r#"), Span::call_site())
 }
 
-/// The tree passes an `Option<&T>` for an `Option<&mut T>`, so the two must be one type here.
+fn is_from_std(program: &Program, ty: &Ty) -> bool {
+    program.is_builtin(ty, "Option") || program.is_builtin(ty, "Result")
+}
+
+/// The tree passes a `&T` for a `&mut T`, so a struct of either must be one type here.
 fn without_mutability(ty: &Ty) -> Ty {
     let head = if ty.head == Head::RefMut { Head::Ref } else { ty.head.clone() };
     Ty::new(head, ty.arguments.iter().map(without_mutability))
@@ -40,6 +44,7 @@ impl Copier<'_> {
     }
 
     fn written(&mut self, ty: &Ty, in_signature: bool) -> TokenStream {
+        let program = self.program;
         let mut arguments =
             |ty: &Ty| -> Vec<_> { ty.arguments.iter().map(|ty| self.written(ty, in_signature)).collect() };
         match &ty.head {
@@ -69,7 +74,12 @@ impl Copier<'_> {
                 bits.map_or_else(|| self.ty(ty.inner()), |bits| scalar(bits).into_token_stream())
             }
             Head::Closure(id) => closure(*id).into_token_stream(),
-            Head::Named { .. } if self.program.is_builtin(ty, "Ordering") => quote!(::core::sync::atomic::Ordering),
+            Head::Named { .. } if program.is_builtin(ty, "Ordering") => quote!(::core::sync::atomic::Ordering),
+            // Methods of std return them. The turbofish serves in types, expressions and patterns alike.
+            Head::Named { name, .. } if is_from_std(program, ty) => {
+                let (name, arguments) = (format_ident!("{name}"), arguments(ty));
+                quote!(#name::<#(#arguments),*>)
+            }
             Head::Named { name, .. } => self.definition(ty, name).into_token_stream(),
         }
     }
@@ -119,7 +129,7 @@ impl Copier<'_> {
 
     /// The field at `index` of a tuple, a struct or a variant.
     pub(super) fn field(&self, ty: &Ty, variant: usize, index: usize) -> TokenStream {
-        match self.program.definitions.get(ty) {
+        match self.program.definitions.get(ty).filter(|_| !is_from_std(self.program, ty)) {
             Some(definition) => field(&definition.variants[variant], index).into_token_stream(),
             None => syn::Index::from(index).into_token_stream(),
         }

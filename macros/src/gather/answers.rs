@@ -17,6 +17,8 @@ pub struct Gathered {
     pub errors: Vec<syn::Error>,
     /// The path, the source's id and the item's name.
     imports: Vec<[LitStr; 3]>,
+    /// The lone names among the paths, each with its companion.
+    companions: Vec<(Ident, Ident)>,
     /// Unparsed, by their ids.
     sources: BTreeMap<String, Group>,
 }
@@ -37,11 +39,26 @@ fn parts(source: &Group) -> syn::Result<(String, Group, Group)> {
         .parse2(source.stream())
 }
 
+/// A path, and the same as an identifier if it is a lone name.
+struct Asked(LitStr, Option<Ident>);
+
+impl Parse for Asked {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        Ok(Asked(input.parse()?, input.parse()?))
+    }
+}
+
 impl Parse for Gathered {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let state = input.parse::<Group>()?.stream();
-        let mut gathered = Gathered { state, errors: Vec::new(), imports: Vec::new(), sources: BTreeMap::new() };
-        for path in all::<LitStr>.parse2(input.parse::<Group>()?.stream())? {
+        let mut gathered = Gathered {
+            state,
+            errors: Vec::new(),
+            imports: Vec::new(),
+            companions: Vec::new(),
+            sources: BTreeMap::new(),
+        };
+        for Asked(path, lone_name) in all.parse2(input.parse::<Group>()?.stream())? {
             let answer = input.parse::<Group>()?.stream();
             if answer.is_empty() {
                 let message = format!("`{}` is neither part of the kernel language nor a device item", path.value());
@@ -51,7 +68,13 @@ impl Parse for Gathered {
                 continue;
             }
             let read = |input: ParseStream| Ok((input.parse()?, input.parse()?, all::<Group>(input)?));
-            let (id, name, sources) = read.parse2(answer)?;
+            let (id, name, sources): (LitStr, LitStr, _) = read.parse2(answer)?;
+            if let Some(lone_name) = lone_name.filter(|lone_name| *lone_name == name.value())
+                && let Some(mut companion) = companion(&id.value(), &lone_name)
+            {
+                companion.set_span(lone_name.span());
+                gathered.companions.push((lone_name, companion));
+            }
             gathered.imports.push([path, id, name]);
             for source in sources {
                 gathered.sources.insert(parts(&source)?.0, source);
@@ -85,12 +108,7 @@ impl Gathered {
     /// A plain item can shadow a device item that came through a `*` or from an outer block, and leave its macro
     /// visible. The item's companion then is visible too, and no longer the same as the name.
     pub fn guards(&self) -> TokenStream {
-        let pairs = self.imports.iter().filter_map(|[path, id, name]| {
-            let written = path.parse::<Ident>().ok().filter(|_| path.value() == name.value())?;
-            let mut companion = companion(&id.value(), &written)?;
-            companion.set_span(path.span());
-            Some((quote!(#written), companion))
-        });
+        let pairs = self.companions.iter().map(|(name, companion)| (quote!(#name), companion.clone()));
         guard::same_items(&runtime::private(), pairs)
     }
 }

@@ -5,10 +5,12 @@
 //! procedural macros. An answer holds the item's source and all sources that it needs in turn:
 //!
 //! ```text
-//! request:  first! { [second] [finish] {state} ["first" "second"] }
+//! request:  first! { [second] [finish] {state} ["first" first "ops::second"] }
 //! answer:   { "source id" "name" source source ... }        or {} if the path names no device item
 //! source:   { "id" ["path" "source id" "name" ...] {items} }
 //! ```
+//!
+//! In the list of paths, one that is a lone name in the scope of the request is followed by that name.
 
 mod answers;
 mod export;
@@ -35,7 +37,9 @@ fn chain(mut macros: Vec<TokenStream>, needs: &[Need], finish: TokenStream, stat
     let written = needs.iter().map(|need| {
         let mut literal = Literal::string(&need.written);
         need.segments.last().iter().for_each(|last| literal.set_span(last.span()));
-        literal
+        let is_lone = matches!(&need.segments[..], [only] if *only == need.written);
+        let name = need.segments.first().filter(|_| is_lone);
+        quote!(#literal #name)
     });
     let private = runtime::private();
     macros.push(quote!(#private::#finish));

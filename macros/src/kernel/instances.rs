@@ -45,14 +45,9 @@ pub fn as_typed(kernel: &ItemFn, attribute: Option<&Attribute>) -> TokenStream {
     let generics = &kernel.sig.generics;
     let Some(attribute) = attribute else { return scope(generics, &[], rewritten(copy)) };
 
-    let own = &mut copy.sig.generics;
-    own.params = generics.lifetimes().cloned().map(GenericParam::Lifetime).collect();
-    for syn::TypeParam { ident, bounds, .. } in generics.type_params().filter(|parameter| !parameter.bounds.is_empty())
-    {
-        own.make_where_clause().predicates.push(parse_quote!(#ident: #bounds));
-    }
+    copy.sig.generics = without_parameters(generics);
     // A generic parameter has the items of its bounds without their being in scope, and a concrete type has not.
-    let bounds = bounds(own);
+    let bounds = bounds(generics);
     let traits = bounds.iter().filter(|(_, path)| path.segments.len() > 1).map(|(_, path)| {
         let (root, segments) = (path.leading_colon, path.segments.iter().map(|segment| &segment.ident));
         quote!(#[allow(unused_imports)] use #root #(#segments)::* as _;)
@@ -63,6 +58,24 @@ pub fn as_typed(kernel: &ItemFn, attribute: Option<&Attribute>) -> TokenStream {
     let (copy, block) = (rewritten(copy), &attribute.block);
     let items = quote!(#traits #copy #[allow(clippy::all)] fn __block() { #(let _ = #block;)* });
     attribute.instances.iter().map(|arguments| scope(generics, arguments, items.clone())).collect()
+}
+
+/// Only the lifetimes, with every bound in the `where`, so that rustc tests it on the instance.
+fn without_parameters(generics: &Generics) -> Generics {
+    let params = generics.lifetimes().cloned().map(GenericParam::Lifetime).collect();
+    let mut rest = Generics { params, ..generics.clone() };
+    for syn::TypeParam { ident, bounds, .. } in generics.type_params().filter(|parameter| !parameter.bounds.is_empty())
+    {
+        rest.make_where_clause().predicates.push(parse_quote!(#ident: #bounds));
+    }
+    rest
+}
+
+/// `ty` as it must be written in the [`scope`] of an instance.
+pub fn qualified(generics: &Generics, ty: &Type) -> Type {
+    let mut ty = ty.clone();
+    Qualify(bounds(generics)).visit_type_mut(&mut ty);
+    ty
 }
 
 fn rewritten(kernel: ItemFn) -> TokenStream {
@@ -78,7 +91,7 @@ fn last_name(path: &syn::Path) -> String {
 /// Each bounded parameter with each of its traits, but for those of std.
 fn bounds(generics: &Generics) -> Vec<(Ident, syn::Path)> {
     let mut all = Vec::new();
-    for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
+    for predicate in without_parameters(generics).where_clause.iter().flat_map(|clause| &clause.predicates) {
         let WherePredicate::Type(syn::PredicateType { bounded_ty: Type::Path(ty), bounds, .. }) = predicate else {
             continue;
         };

@@ -58,7 +58,7 @@ impl<'a> Launcher<'a> {
             } else {
                 own(&format!("argument{index}"))
             };
-            Some((name, Parameter::new(&input.ty), input.ty.span()))
+            Some((name, Parameter::new(&instances::qualified(&kernel.sig.generics, &input.ty)), input.ty.span()))
         });
         let (listed, block_rank) =
             (attribute.map(|own| &own.instances[..]), attribute.map_or(1, |own| own.block.len()));

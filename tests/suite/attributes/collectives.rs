@@ -13,7 +13,7 @@ fn exchange(out: &mut [[usize; 6]]) {
         below,
         shuffle_down(rank, usize::MAX),
         tile::<8>().shuffle_xor(rank, 5),
-        tile::<4>().ballot(rank % 3 == 0) as usize,
+        tile::<4>().ballot(rank.is_multiple_of(3)) as usize,
         sync_threads_count(rank < 9),
         warp_all(rank < 40) as usize,
     ];

@@ -4,8 +4,15 @@
 
 use warpproof::Result;
 use warpproof::prelude::*;
+use warpproof_neighbour::{Colour, opaque};
 
-warpproof_suite::on_both_devices!(across_modules, through_a_device_module, inside_a_function, from_a_macro);
+warpproof_suite::on_both_devices!(
+    across_modules,
+    through_a_device_module,
+    inside_a_function,
+    from_a_macro,
+    from_another_crate
+);
 
 mod geometry {
     use warpproof::prelude::*;
@@ -64,6 +71,7 @@ mod ops {
     use super::SCALE;
 
     pub trait Operator {
+        type Value;
         fn apply(a: u32, b: u32) -> u32;
     }
 
@@ -71,12 +79,14 @@ mod ops {
     pub struct Scale;
 
     impl Operator for Add {
+        type Value = u32;
         fn apply(a: u32, b: u32) -> u32 {
             a + b
         }
     }
 
     impl Operator for Scale {
+        type Value = u32;
         fn apply(a: u32, b: u32) -> u32 {
             a * SCALE + b
         }
@@ -90,10 +100,11 @@ mod ops {
 }
 
 #[gpu_kernel(block = 1, instances(O = [ops::Add, ops::Scale]))]
-fn fold<O: ops::Operator>(values: [u32; 3], order: ops::Order, out: &mut [u32]) {
+fn fold<O: ops::Operator>(values: [O::Value; 3], order: ops::Order, out: &mut [u32]) {
+    use ops::Order;
     let mut all = 0;
     for i in 0..3 {
-        all = O::apply(all, values[if order == ops::Order::Forwards { i } else { 2 - i }]);
+        all = O::apply(all, values[if order == Order::Forwards { i } else { 2 - i }]);
     }
     out[block_idx().x] = all * 10 + order as u32;
 }
@@ -141,5 +152,22 @@ fn from_a_macro(device: &Device) -> Result<()> {
     let mut data = device.upload(&[1, -5])?;
     doubled_successor::launch(device, blocks(1), &mut data)?;
     assert_eq!(data.to_vec()?, [4, -8]);
+    Ok(())
+}
+
+#[gpu_kernel(block = 2)]
+fn paint(table: &[u8], indices: &[usize], out: &mut [Colour]) {
+    out[global_idx().x] = warpproof_neighbour::shade(table, indices[global_idx().x]);
+}
+
+fn from_another_crate(device: &Device) -> Result<()> {
+    let (table, mut out) = (device.upload(&[10, 20])?, device.zeros(2)?);
+    paint::launch(device, blocks(1), &table, &device.upload(&[1, 0])?, &mut out)?;
+    warpproof_neighbour::invert::launch::<32>(device, blocks(1), &mut out, None)?;
+    assert_eq!(out.to_vec()?, [opaque([235; 3]), opaque([245; 3])]);
+
+    paint::launch(device, blocks(1), &table, &device.upload(&[1, 2])?, &mut out)?;
+    let failure = device.synchronize().unwrap_err().failure().expect("a failed check").clone();
+    assert!(failure.file.ends_with("lib.rs") && failure.line == warpproof_neighbour::SHADE_LINE, "{failure}");
     Ok(())
 }

@@ -98,6 +98,15 @@ same_as_on_the_host! {
         walker.position.0 + walker.position.1 + spare.unwrap_or(-1)
     }
 
+    fn options_from_std(seed) {
+        let doubled = (seed as u8).checked_sub(2).and_then(|rest| rest.checked_mul(60));
+        let (mut wide, mut steps) = (i64::from(seed), 0);
+        while let Some(next) = wide.checked_mul(1 << 20) && steps < 9 {
+            (wide, steps) = (next, steps + 1);
+        }
+        doubled.map_or(-1, |value| value as i32) * 10 + steps
+    }
+
     fn order_of_evaluation(seed) {
         let (mut values, mut i) = ([0; 4], 0);
         values[{ i += 1; i }] = { i += 1; seed + i as i32 };
