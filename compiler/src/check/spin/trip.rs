@@ -168,7 +168,13 @@ fn record(tests: &mut Vec<(Expr, bool)>, test: &Expr, value: bool) -> bool {
         _ => {}
     }
     tests.push((test.clone(), value));
-    !tests.contains(&(test.clone(), !value))
+    !tests.contains(&(test.clone(), !value)) && !tests.iter().any(|test| denies_every_order(tests, test))
+}
+
+/// Whether `test` says that two numbers differ, and `tests` that neither is the lesser.
+fn denies_every_order(tests: &[(Expr, bool)], test: &(Expr, bool)) -> bool {
+    let (ExprKind::Binary(BinaryOp::Eq, a, b), false) = (test.0.kind(), test.1) else { return false };
+    [(a, b), (b, a)].into_iter().all(|(a, b)| tests.contains(&(a.clone().binary(BinaryOp::Lt, b.clone()), false)))
 }
 
 /// The expression without the conversions that keep its bits.

@@ -7,7 +7,7 @@ use super::value::Value;
 use crate::check::flow::{StatementKey, Target};
 use crate::check::table::Table;
 use crate::ir::{
-    BinaryOp, Collective, Constant, Counter, Expr, Kernel, Label, Scalar, SiteId, Statement, StatementKind,
+    BinaryOp, Collective, Constant, Counter, Expr, ExprKind, Kernel, Label, Scalar, SiteId, Statement, StatementKind,
 };
 use std::collections::BTreeMap;
 
@@ -61,6 +61,14 @@ pub(super) struct State {
 }
 
 impl State {
+    /// What `expr` holds, if it is a variable.
+    pub fn value_of(&self, expr: &Expr) -> Option<&Value> {
+        match expr.kind() {
+            ExprKind::Variable(id) => self.variables.get(id.index()),
+            _ => None,
+        }
+    }
+
     fn merge(&mut self, other: &State, looping: bool) -> bool {
         let old = (self.locals.clone(), self.present, self.last_block);
         self.locals.merge(&other.locals);
@@ -112,7 +120,7 @@ pub(super) struct Walk<'f, 'a> {
     pub thread_idx: [Value; 3],
     faults: Vec<(&'a Statement, Fault<'a>)>,
     heads: BTreeMap<StatementKey, (State, Control<'a>)>,
-    steps: usize,
+    pub steps: usize,
 }
 
 /// The collectives that are at fault. If `exact`, each thread of a block and each trip of a short loop is
@@ -229,7 +237,7 @@ impl<'a> Walk<'_, 'a> {
             trip = trip.filter(|trip| *trip < UNROLLED_TRIPS && self.steps < UNROLLED_STEPS);
             let mut state = head.clone();
             if let Some(counter) = counter {
-                let (value, goes_on) = self.count(counter, trip, &state);
+                let (value, goes_on) = self.count(statement, counter, trip, &state);
                 match goes_on.constant() {
                     Some(0) => break,
                     None if trip.take().is_some() => continue,
@@ -254,7 +262,7 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// The counter on this trip, or on any, and whether the trip is made.
-    fn count(&self, counter: &Counter, trip: Option<usize>, state: &State) -> (Value, Value) {
+    fn count(&self, statement: &Statement, counter: &Counter, trip: Option<usize>, state: &State) -> (Value, Value) {
         let [start, end, step] = [&counter.start, &counter.end, &counter.step].map(|bound| self.evaluate(bound, state));
         let ty = counter.start.ty;
         let trips = Value::compute(Scalar::I128, &[&start, &end, &step], |bounds| {
@@ -270,7 +278,10 @@ impl<'a> Walk<'_, 'a> {
             None => {
                 let test =
                     value.binary(if counter.inclusive { BinaryOp::Le } else { BinaryOp::Lt }, &end, Scalar::Bool);
-                Value::unknown(Scalar::Bool, test.taint())
+                let span = end.binary(BinaryOp::Sub, &start, ty).taint().join(step.taint());
+                let by_span =
+                    span.level < test.taint().level && self.facts.are_near(statement, &counter.start, &counter.end);
+                Value::unknown(Scalar::Bool, if by_span { span } else { test.taint() })
             }
         };
         (value, goes_on)

@@ -11,11 +11,38 @@ use std::ops::Range;
 
 impl<'a> Walk<'_, 'a> {
     pub fn evaluate(&self, expr: &Expr, state: &State) -> Value {
+        self.butterfly(expr, state).unwrap_or_else(|| self.node(expr, state))
+    }
+
+    /// The value of one step of a butterfly reduction.
+    fn butterfly(&self, expr: &Expr, state: &State) -> Option<Value> {
+        use {BinaryOp::*, Function::*};
+        let (a, b) = match expr.kind() {
+            ExprKind::Binary(Add | WrappingAdd | Mul | WrappingMul | And | Or | Xor, a, b) => (a, b),
+            ExprKind::Call(Min | Max | FloatMin | FloatMax, sides) => (&sides[0], &sides[1]),
+            _ => return None,
+        };
+        let (a, b) = (state.value_of(a)?, state.value_of(b)?);
+        let (mirror, taint) = (a.mirror.combined(b.mirror)?, a.taint().join(b.taint()));
+        let mut value = Value::unknown(expr.ty, Taint { level: taint.level.min(self.lanes(mirror.width())), ..taint });
+        value.mirror = mirror;
+        Some(value)
+    }
+
+    /// Gives a variable that is about to be copied or shuffled an identity, by which its images are known.
+    fn identify(&self, expr: &Expr, state: &mut State) {
+        if let (ExprKind::Variable(id), Some(mut value)) = (expr.kind(), state.value_of(expr).cloned()) {
+            value.mirror = value.mirror.identified(self.steps as u32);
+            state.variables.set(id.index(), value);
+        }
+    }
+
+    fn node(&self, expr: &Expr, state: &State) -> Value {
         let ty = expr.ty;
         let go = |operand| self.evaluate(operand, state);
         match expr.kind() {
             ExprKind::Constant(constant) => Value::exact(ty, vec![constant.value]),
-            ExprKind::Variable(id) => match state.variables.get(id.index()) {
+            ExprKind::Variable(_) => match state.value_of(expr) {
                 Some(value) => value.clone(),
                 None => Value::unknown(ty, Taint::new(self.lanes(1), Origin::ThreadIdx)),
             },
@@ -64,6 +91,7 @@ impl<'a> Walk<'_, 'a> {
         let own = Taint::new(self.lanes(1), Origin::Result(statement.site));
         let taint = match &statement.kind {
             StatementKind::Assign { variable, value } => {
+                self.identify(value, state);
                 return self.assign(*variable, &self.evaluate(value, state), control, state);
             }
             StatementKind::Check(check) => {
@@ -96,6 +124,19 @@ impl<'a> Walk<'_, 'a> {
             }
             StatementKind::Atomic { op: AtomicOp::Load, .. } => {
                 Taint::new(own.level, Origin::AtomicLoad(statement.site))
+            }
+            StatementKind::Collective {
+                op: op @ Collective::Shuffle { mode: ShuffleMode::Xor, width },
+                operands,
+                result: Some(result),
+            } => {
+                self.identify(&operands[0], state);
+                let mut value = Value::unknown(operands[0].ty, self.collective(statement, *op, operands, state));
+                if let Some(mask) = self.evaluate(&operands[1], state).constant().filter(|mask| *mask < (*width).into())
+                {
+                    value.mirror = self.evaluate(&operands[0], state).mirror.shuffled(mask as u32);
+                }
+                return self.assign(*result, &value, control, state);
             }
             StatementKind::Collective { op, operands, .. } => self.collective(statement, *op, operands, state),
             _ => own,

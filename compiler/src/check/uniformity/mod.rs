@@ -4,6 +4,7 @@ mod control;
 mod evaluate;
 mod level;
 mod locals;
+mod mirror;
 mod phases;
 mod report;
 mod value;
@@ -39,7 +40,18 @@ impl Facts<'_> {
     }
 
     fn is_below(&self, statement: &Statement, lane: &Expr, width: u32) -> bool {
-        let fits = |known: &Known| known.of(lane).high < width.into();
+        self.holds_before(statement, |known| known.of(lane).high < width.into())
+    }
+
+    /// Whether the two bounds are so near that their wrapped difference tells their true one.
+    fn are_near(&self, statement: &Statement, start: &Expr, end: &Expr) -> bool {
+        self.holds_before(statement, |known| {
+            let both = known.of(start).union(known.of(end));
+            both.high - both.low < 1 << (start.ty.bits() - 1)
+        })
+    }
+
+    fn holds_before(&self, statement: &Statement, fits: impl Fn(&Known) -> bool) -> bool {
         let ranges = || self.ranges.get_or_init(|| Ranges::analyse(self.kernel, self.launch.clone(), &|_| false));
         fits(&self.launch) || ranges().before(statement).is_none_or(fits)
     }

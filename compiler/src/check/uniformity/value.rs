@@ -2,6 +2,7 @@
 //! plus an unknown multiple of a power of two. That makes `global_idx().x / 32` and `t < 32 * k` warp-uniform.
 
 use super::level::{Level, Origin, Taint};
+use super::mirror::Mirror;
 use crate::ir::{BinaryOp, Constant, Scalar};
 use std::rc::Rc;
 
@@ -15,6 +16,7 @@ pub(super) struct Value {
     zeros: u32,
     /// How the rest varies. If there is none, this is how it would vary after a merge with another value.
     rest: Taint,
+    pub mirror: Mirror,
 }
 
 impl Value {
@@ -22,7 +24,7 @@ impl Value {
         if known.iter().all(|number| *number == known[0]) {
             known.truncate(1);
         }
-        Value { ty, known: known.into(), zeros: zeros.min(ty.bits()), rest }
+        Value { ty, known: known.into(), zeros: zeros.min(ty.bits()), rest, mirror: Mirror::default() }
     }
 
     pub fn exact(ty: Scalar, known: Vec<i128>) -> Self {
@@ -65,20 +67,20 @@ impl Value {
 
     /// The same value, as assigned by only those threads that `control` lets through.
     pub fn under(&self, control: Taint) -> Self {
-        Value { rest: self.rest().join(control), ..self.clone() }
+        Value { rest: self.rest().join(control), mirror: self.mirror.under(control.level), ..self.clone() }
     }
 
     /// Covers both. Keeps the known part, so that repeated merges come to an end.
     pub fn merge(&self, other: &Self) -> Self {
-        let rest = self.rest.join(other.rest);
+        let (rest, mirror) = (self.rest.join(other.rest), self.mirror.merge(other.mirror));
         if self.known == other.known {
-            return Value { zeros: self.zeros.min(other.zeros), rest, ..self.clone() };
+            return Value { zeros: self.zeros.min(other.zeros), rest, mirror, ..self.clone() };
         }
         if !self.ty.is_integer() {
             return Self::unknown(self.ty, rest.join(self.taint()).join(other.taint()));
         }
         let gap = other.binary(BinaryOp::Sub, self, self.ty);
-        Value { zeros: gap.low_zeros(), rest: rest.join(gap.taint()), ..self.clone() }
+        Value { zeros: gap.low_zeros(), rest: rest.join(gap.taint()), mirror, ..self.clone() }
     }
 
     /// Moves all but the low `zeros` bits of the known part into the rest, so that the two share no bit.

@@ -188,3 +188,30 @@ fn claims_weakly(cell: &[Atomic<u32>]) {
         let _ = cell[0].compare_exchange_weak(0, 1, Relaxed, Relaxed);
     }
 }
+
+#[gpu_kernel(block = 64)]
+fn evens_out(cell: &[Atomic<u32>]) {
+    loop {
+        let (a, b) = (cell[0].load(Relaxed), cell[1].load(Relaxed));
+        if a == b {
+            break;
+        }
+        if a < b {
+            cell[0].fetch_add(1, Relaxed);
+        } else if a > b {
+            cell[1].fetch_add(1, Relaxed);
+        }
+    }
+}
+
+#[gpu_kernel(block = 64)]
+fn relaxes_until_stable(distance: &[Atomic<u32>], edges: &[[u32; 2]]) {
+    let mut changed = true;
+    while changed {
+        changed = false;
+        for e in grid_stride(edges.len()) {
+            let through = distance[edges[e][0] as usize].load(Relaxed) + 1;
+            changed |= distance[edges[e][1] as usize].fetch_min(through, Relaxed) > through;
+        }
+    }
+}

@@ -87,3 +87,40 @@ fn in_the_incomplete_warp() {
         sync_warp();
     }
 }
+
+#[gpu_kernel(block = 64)]
+fn butterfly_without_a_step(x: &[u32]) {
+    let mut v = x[thread_idx().x];
+    for mask in [16, 8, 2, 1] {
+        v += shuffle_xor(v, mask);
+    }
+    if v > 0 {
+        sync_warp();
+    }
+}
+
+#[gpu_kernel(block = 64)]
+fn butterfly_of_differences(x: &[u32]) {
+    let mut v = x[thread_idx().x];
+    for step in 0..5 {
+        v -= shuffle_xor(v, 1 << step);
+    }
+    if v > 0 {
+        sync_warp();
+    }
+}
+
+#[gpu_kernel(block = 64)]
+fn butterfly_with_a_changed_operand(x: &[u32]) {
+    let mut v = x[thread_idx().x];
+    for step in 0..5 {
+        let other = shuffle_xor(v, 1 << step);
+        if v % 2 == 1 {
+            v = x[0];
+        }
+        v += other;
+    }
+    if v > 0 {
+        sync_warp();
+    }
+}

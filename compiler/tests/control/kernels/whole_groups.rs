@@ -195,3 +195,41 @@ fn authors_word(x: &[u32]) {
         sync_threads();
     }
 }
+
+#[gpu_kernel(block = 64)]
+fn own_stretch() {
+    let first = global_idx().x * 4;
+    for _ in first..first + 4 {
+        sync_threads();
+    }
+}
+
+#[gpu_device]
+fn all_reduce(mut v: f32, op: impl Fn(f32, f32) -> f32) -> f32 {
+    let mut mask = 16;
+    while mask > 0 {
+        v = op(v, shuffle_xor(v, mask));
+        mask /= 2;
+    }
+    v
+}
+
+#[gpu_kernel(block = 64)]
+fn butterfly(x: &[f32]) {
+    let mut sum = 0.0;
+    for i in grid_stride(x.len()) {
+        sum += x[i];
+    }
+    if all_reduce(sum, |a, b| a.max(b)) < 0.0 {
+        return;
+    }
+    loop {
+        for step in 0..5 {
+            sum += shuffle_xor(sum, 1 << step);
+        }
+        if sum < 1.0 {
+            break;
+        }
+        sum -= x[lane_idx()];
+    }
+}
