@@ -4,4 +4,5 @@
 
 mod attributes;
 mod lowering;
+mod language;
 mod runtime;

@@ -163,6 +163,13 @@ impl Typer {
         }
         callee.takes_self = signature.receiver().is_some();
         callee.result = self.return_type(&signature.output, scope)?;
+        if let syn::ReturnType::Type(_, result) = &signature.output
+            && matches!(**result, syn::Type::ImplTrait(_))
+            && self.types.kind(&callee.result).is_some()
+        {
+            let help = "name the type; in place of returning a closure, take its arguments";
+            return Err(unsupported(extent(result), "a device function can return no `impl Trait` but `impl Iterator`", help));
+        }
         if in_library {
             match callee.owner.as_ref().and_then(|owner| self.types.scalar(owner)) {
                 Some(scalar)
