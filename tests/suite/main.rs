@@ -3,6 +3,6 @@
 #![deny(unsafe_code)]
 
 mod attributes;
-mod lowering;
 mod language;
+mod lowering;
 mod runtime;

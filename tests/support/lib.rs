@@ -35,3 +35,10 @@ pub fn gpu() -> Device {
     FIRST.get_or_init(open);
     open()
 }
+
+/// The examples of the manual, as doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../docs/language.md")]
+    struct Language;
+}

@@ -199,7 +199,16 @@ fn types(a: u64, b: u64) -> [u64; 8] {
     };
     let ((area, small), (length, large)) = (plane::measured(shape), plane::measured(point.y));
     let equal = (moved == point) as u64 + 2 * (turn != Turn::Stay) as u64;
-    [point.x as u64, point.y as u64, (point * moved) as u64, turn as u64, area as u64, length as u64, small as u64 + large as u64, equal]
+    [
+        point.x as u64,
+        point.y as u64,
+        (point * moved) as u64,
+        turn as u64,
+        area as u64,
+        length as u64,
+        small as u64 + large as u64,
+        equal,
+    ]
 }
 
 agrees_with_rust! {

@@ -97,7 +97,8 @@ where
 }
 
 fn every_number_has_atomics(device: &Device) -> Result<()> {
-    let integers = [tally_of::<u8>, tally_of::<i16>, tally_of::<u32>, tally_of::<i32>, tally_of::<i64>, tally_of::<usize>];
+    let integers =
+        [tally_of::<u8>, tally_of::<i16>, tally_of::<u32>, tally_of::<i32>, tally_of::<i64>, tally_of::<usize>];
     let floats = [tally_of::<f16>, tally_of::<bf16>, tally_of::<f32>, tally_of::<f64>];
     integers.iter().chain(&floats).try_for_each(|test| test(device))
 }

@@ -168,7 +168,11 @@ impl Typer {
             && self.types.kind(&callee.result).is_some()
         {
             let help = "name the type; in place of returning a closure, take its arguments";
-            return Err(unsupported(extent(result), "a device function can return no `impl Trait` but `impl Iterator`", help));
+            return Err(unsupported(
+                extent(result),
+                "a device function can return no `impl Trait` but `impl Iterator`",
+                help,
+            ));
         }
         if in_library {
             match callee.owner.as_ref().and_then(|owner| self.types.scalar(owner)) {
