@@ -43,7 +43,8 @@ impl Error {
         Self(Box::new((kind, message)))
     }
 
-    pub(crate) fn invalid(message: String) -> Self {
+    /// An [`ErrorKind::InvalidArgument`], for code that tests arguments of its own before it launches kernels.
+    pub fn invalid(message: String) -> Self {
         Self::new(ErrorKind::InvalidArgument, message)
     }
 

@@ -25,7 +25,7 @@ mod launch;
 pub mod prelude;
 
 pub use buffer::{
-    Buffer, BufferView, BufferViewMut, Offset, OffsetsBuffer, PinnedBuffer, Readable, Slice, SliceMut, Writable,
+    Buffer, BufferView, BufferViewMut, Cast, Offset, OffsetsBuffer, PinnedBuffer, Readable, Slice, SliceMut, Writable,
 };
 /// The version of cudarc whose streams and slices warpproof takes.
 pub use cudarc;

@@ -6,3 +6,4 @@ mod attributes;
 mod language;
 mod lowering;
 mod runtime;
+mod tiles;

@@ -6,6 +6,7 @@ pub(crate) mod ranges;
 pub(crate) mod shared;
 mod spin;
 mod table;
+mod tiles;
 mod uniformity;
 
 pub(crate) use flow::{StatementKey, Target};
@@ -31,6 +32,7 @@ pub fn check(kernel: &Kernel, shared_limit: u64) -> Result<Proofs, Vec<Diagnosti
 fn convergence(kernel: &Kernel) -> Vec<Diagnostic> {
     let mut diagnostics = uniformity::check(kernel, &mut |_test, _level| false);
     diagnostics.extend(spin::check(kernel));
+    diagnostics.extend(tiles::check(kernel));
     diagnostics
 }
 

@@ -5,6 +5,8 @@ use crate::ir::{BinaryOp, Expr, Kernel, MemoryId};
 
 /// CUDA's limit on the `__shared__` arrays of a kernel.
 const STATIC_LIMIT: u64 = 48 << 10;
+/// Of `wp::tile`.
+const TILE_BYTES: u64 = 16;
 
 pub(super) struct Placed {
     pub memory: MemoryId,
@@ -25,7 +27,8 @@ impl Layout {
     pub fn of(kernel: &Kernel) -> Self {
         use BinaryOp::*;
         let alignment = shared_alignment(kernel);
-        let mut layout = Layout { memories: Vec::new(), alignment, dynamic: Expr::usize(0), least: 0 };
+        let least = kernel.tile_words().map_or(0, |_| TILE_BYTES.next_multiple_of(alignment));
+        let mut layout = Layout { memories: Vec::new(), alignment, dynamic: Expr::usize(0), least };
         let mut memories: Vec<_> =
             shared_memories(kernel).map(|(id, memory)| (id, memory, fixed_bytes(memory, alignment))).collect();
         // Those of constant size come first, so that their offsets are constants.

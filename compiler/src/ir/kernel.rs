@@ -1,6 +1,6 @@
 //! A kernel, its parameters, and the places in the source that it came from.
 
-use super::{Arena, Block, Expr, ExprKind, Id, Memory, Requirement, Scalar, StatementKind, walk};
+use super::{Arena, Block, Collective, Expr, ExprKind, Id, Memory, Requirement, Scalar, StatementKind, walk};
 
 pub type VariableId = Id<Variable>;
 pub type ArgumentId = Id<Argument>;
@@ -99,6 +99,18 @@ impl Kernel {
 
     pub fn argument(&self, id: ArgumentId) -> Expr {
         Expr::new(self.arguments[id].ty, ExprKind::Argument(id))
+    }
+
+    /// If it takes tiles or looks back, how many words of the launcher's table each block needs.
+    /// Its blocks are then numbered in the order in which they start.
+    pub fn tile_words(&self) -> Option<u32> {
+        let mut most = None;
+        walk(&self.body, &mut |statement| match statement.kind {
+            StatementKind::Collective { op: Collective::NextTile, .. } => most = most.max(Some(0)),
+            StatementKind::Collective { op: Collective::LookBack { words }, .. } => most = most.max(Some(words)),
+            _ => {}
+        });
+        most
     }
 
     /// Whether a thread that fails a check goes on, since others may wait for it. If not, it returns.

@@ -167,6 +167,17 @@ pub enum Collective {
     /// A block barrier, true in the block that reaches it last. Every block must, exactly once.
     LastBlock,
     SyncGrid,
+    /// A block barrier that every block must reach, exactly once. See [`super::Kernel::tile_words`].
+    NextTile,
+    /// Likewise. It says how many words of the launcher's table each block needs.
+    LookBack {
+        words: u32,
+    },
+    /// One thread's: gives the word of the table at a `usize` a `u32`, which orders no memory.
+    Post,
+    /// One thread's: of a `usize` and a `bool`, a `u64`. That is 0 if the `bool` is false, the word's `u32` if this
+    /// launch has posted it, and else larger than any `u32`.
+    Peek,
     SyncWarp {
         width: u32,
     },

@@ -62,6 +62,8 @@ impl Copier<'_> {
                 | SyncCount
                 | LastBlock
                 | SyncGrid
+                | NextTile
+                | LookBack
                 | SyncWarp
                 | Shuffle(_)
                 | Ballot
@@ -78,7 +80,9 @@ impl Copier<'_> {
                 let size = self.program.block[axis] as usize;
                 quote!((#size))
             }
-            SyncThreads => quote!((_ = #thread.vote(Group::Block, true, #site))),
+            SyncThreads | NextTile | LookBack => quote!((_ = #thread.vote(Group::Block, true, #site))),
+            Post => quote!(#thread.post(#a, #b, #site)),
+            Peek => quote!(#thread.peek(#a, #b, #c, #site)),
             SyncGrid => quote!((_ = #thread.vote(Group::Grid, true, #site))),
             SyncWarp => quote!((_ = #thread.vote(Group::Lanes(#a), true, #site))),
             SyncOr => quote!((#block_vote.count > 0)),

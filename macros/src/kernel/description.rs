@@ -28,6 +28,7 @@ pub fn module(
 ) -> TokenStream {
     let (private, module) = (runtime::private(), format_ident!("__instance{index}"));
     let ir::Kernel { name, block, grid_rank, .. } = &instance.kernel;
+    let tile_words = instance.kernel.tile_words().map_or(quote!(None), |words| quote!(Some(#words)));
     let Emitted { cooperative, least_shared, .. } = emitted;
     let entries =
         emitted.entries.iter().flat_map(|entry| CString::new(&*entry.name)).map(|name| Literal::c_string(&name));
@@ -47,6 +48,7 @@ pub fn module(
                 code: #code,
                 entries: &[#(#entries),*],
                 cooperative: #cooperative,
+                tile_words: #tile_words,
                 least_shared: #least_shared,
                 checks: &[#(#checks),*],
                 print: #print,

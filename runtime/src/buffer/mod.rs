@@ -1,6 +1,7 @@
 //! Typed memory on a device.
 
 mod access;
+mod cast;
 mod interop;
 mod methods;
 mod offsets;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 
 pub(crate) use access::{Loan, Order};
 pub use access::{Readable, Writable};
+pub use cast::Cast;
 pub use offsets::{Offset, OffsetsBuffer};
 pub use pinned::PinnedBuffer;
 use region::Region;

@@ -1,6 +1,7 @@
 //! Spreads the blocks of a launch over the cores.
 
 use super::fault::{Cause, Fault};
+use super::posts::Posts;
 use super::scheduler::{Routine, Scheduler};
 use super::shared::SharedMemory;
 use super::stacks::{MAX_STACKS, Stacks};
@@ -57,7 +58,15 @@ impl Shape {
                 for y in 0..height {
                     for x in 0..width {
                         running.set(rank);
-                        kernel(&Thread { thread_idx: [x, y, z], block_idx, grid_dim, rank, shared, scheduler: None });
+                        kernel(&Thread {
+                            thread_idx: [x, y, z],
+                            block_idx,
+                            grid_dim,
+                            rank,
+                            shared,
+                            scheduler: None,
+                            posts: None,
+                        });
                         rank += 1;
                     }
                 }
@@ -80,7 +89,7 @@ impl Shape {
     pub fn run_together(self, cooperative: bool, kernel: &(dyn Fn(&Thread) + Sync)) -> Result<(), Stopped> {
         let (blocks, block_size) = (self.blocks(), self.block_size());
         let at_once = if cooperative { blocks } else { 1 };
-        let tickets = AtomicUsize::new(0);
+        let (tickets, posts) = (AtomicUsize::new(0), &Posts::default());
         self.spread(at_once, at_once.saturating_mul(block_size), &|first_block, stacks, shared| {
             let threads = stacks.iter_mut().enumerate().map(|(number, stack)| {
                 let (block, rank) = (number / block_size, number % block_size);
@@ -92,12 +101,15 @@ impl Shape {
                         rank,
                         shared: &shared[block],
                         scheduler: Some(scheduler),
+                        posts: Some(posts),
                     });
                 };
                 // SAFETY: the scheduler drops every coroutine before this closure returns and its borrows end.
                 unsafe { Routine::with_stack_unchecked(stack, body) }
             });
-            Scheduler::new(threads.collect(), block_size).run(&|| tickets.fetch_add(1, AcqRel) + 1 == blocks)
+            let outcome =
+                Scheduler::new(threads.collect(), block_size).run(&|| tickets.fetch_add(1, AcqRel) + 1 == blocks);
+            outcome.inspect_err(|_| posts.give_up_after(first_block))
         })
     }
 
@@ -113,7 +125,8 @@ impl Shape {
         let refusal = |message| (0, 0, Fault { site: None, cause: Cause::Message(message) });
         let batches = self.blocks() / at_once.max(1);
         let workers = rayon::current_num_threads().min(batches);
-        let share = (batches / (16 * workers.max(1))).clamp(1, 256);
+        // A block with collectives is much work, and the next may wait for it.
+        let share = if stacks > 1 { 1 } else { (batches / (16 * workers.max(1))).clamp(1, 256) };
         // Batches before one that failed still run, so that the same failure is reported every time.
         let (next, end) = (AtomicUsize::new(0), AtomicUsize::new(batches));
         let work = |_| {

@@ -5,6 +5,7 @@ mod fault;
 mod grid;
 mod iterator;
 mod pointer;
+mod posts;
 mod scheduler;
 mod shared;
 mod stacks;

@@ -2,6 +2,7 @@
 
 use super::fault::{At, fail};
 use super::pointer::Slice;
+use super::posts::Posts;
 use super::shared::SharedMemory;
 use corosensei::Yielder;
 use std::mem::MaybeUninit;
@@ -18,6 +19,8 @@ pub struct Thread<'a> {
     pub(super) shared: &'a SharedMemory,
     /// `None` in a kernel without collectives, whose threads run one after the other.
     pub(super) scheduler: Option<&'a Yielder<Tally, Arrival>>,
+    /// `None` likewise.
+    pub(super) posts: Option<&'a Posts>,
 }
 
 /// The threads that a collective waits for.

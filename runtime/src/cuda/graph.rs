@@ -8,12 +8,15 @@ use cudarc::driver::sys::{self, CUgraphExec, CUstream, CUstreamCaptureMode};
 use cudarc::driver::{CudaContext, result};
 
 use super::Gpu;
+use super::tiles::words_needed;
 use crate::Result;
 use crate::graph::Command;
 
 pub(crate) struct Executable {
     handle: CUgraphExec,
     prints: bool,
+    /// For each launch that takes tiles, the words that it needs.
+    tile_words: Vec<u64>,
     context: Arc<CudaContext>,
 }
 
@@ -46,7 +49,11 @@ impl Gpu {
             handle?
         };
         let prints = kernels().any(|kernel| kernel.print.is_some());
-        Ok(Executable { handle, prints, context: self.stream.context().clone() })
+        let tile_words = commands.iter().filter_map(|command| match command {
+            Command::Launch { kernel, grid, .. } => words_needed(kernel, *grid),
+            _ => None,
+        });
+        Ok(Executable { handle, prints, tile_words: tile_words.collect(), context: self.stream.context().clone() })
     }
 
     /// # Safety
@@ -90,6 +97,9 @@ impl Gpu {
     /// The executable must be this device's, and its memory alive.
     pub(crate) unsafe fn replay(&self, executable: &Executable) -> Result<()> {
         let stream = self.enter()?;
+        if let Some(words) = executable.tile_words.iter().max() {
+            self.reserve_tiles(*words, executable.tile_words.len() as u64)?;
+        }
         let _resources = self.without_failure()?;
         self.printed.fetch_or(executable.prints, Ordering::Relaxed);
         // SAFETY: the caller's promise.

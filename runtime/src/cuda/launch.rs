@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering;
 use cudarc::driver::sys::{self, CUresult, CUstream};
 
 use super::module::{Function, Module};
+use super::tiles::words_needed;
 use super::{Gpu, Resources};
 use crate::Result;
 use crate::launch::{Kernel, Plan, Slots};
@@ -39,6 +40,7 @@ impl Gpu {
         plan: &Plan,
     ) -> Result<()> {
         let stream = self.enter()?;
+        words_needed(kernel, grid).map_or(Ok(()), |words| self.reserve_tiles(words, 1))?;
         let mut resources = self.without_failure()?;
         if !resources.modules.contains_key(&kernel.key()) {
             drop(resources);

@@ -69,7 +69,7 @@ impl Mailbox {
             let mapped = result::malloc_host(size_of::<Mapped>(), sys::CU_MEMHOSTALLOC_DEVICEMAP)?.cast::<Mapped>();
             mapped.write_bytes(0, 1);
             let mut mailbox = Self { mapped, state: 0, fresh: State::default() };
-            mailbox.state = result::malloc_sync(size_of::<State>())?;
+            mailbox.state = result::malloc_sync(size_of::<State>() + size_of::<super::tiles::Header>())?;
             sys::cuMemHostGetDevicePointer_v2(&mut mailbox.fresh.record, mapped.cast(), 0).result()?;
             mailbox.fresh.log = mailbox.fresh.record + std::mem::offset_of!(Mapped, log) as u64;
             mailbox.fresh.log_capacity = LOG_WORDS as u64;
@@ -80,6 +80,11 @@ impl Mailbox {
 
     pub fn context(&self, kernel: &'static Kernel) -> Context {
         Context { state: self.state, key: kernel.key() }
+    }
+
+    /// The address of the [`Header`](super::tiles::Header), which a failed check leaves as it should be.
+    pub fn tiles(&self) -> u64 {
+        self.state + size_of::<State>() as u64
     }
 
     pub fn has_failure(&self) -> bool {

@@ -34,6 +34,9 @@ fn allocation_error(error: DriverError, bytes: usize) -> Error {
 impl Gpu {
     pub(crate) fn allocate(&self, bytes: usize) -> Result<u64> {
         let stream = self.enter()?;
+        if let Some(address) = self.spare.take(bytes) {
+            return Ok(address);
+        }
         // SAFETY: the stream is alive and its context current.
         let address = unsafe {
             match self.stream.context().has_async_alloc() {
@@ -59,7 +62,14 @@ impl Gpu {
         let _ = self.stream.context().bind_to_thread().map(|()| unsafe { result::free_host(pointer(address).cast()) });
     }
 
-    pub(crate) unsafe fn free(&self, address: u64) {
+    pub(crate) unsafe fn recycle(&self, address: u64, bytes: usize) {
+        if let Some(unwanted) = self.spare.keep(address, bytes) {
+            // SAFETY: the caller's promise, made now or when it was kept.
+            unsafe { self.free(unwanted) }
+        }
+    }
+
+    pub(super) unsafe fn free(&self, address: u64) {
         let context = self.stream.context();
         // SAFETY: the memory is freed after all work that may use it. If the driver fails, it is leaked.
         let _ = unsafe {

@@ -6,11 +6,13 @@ mod launch;
 mod mailbox;
 mod memory;
 mod module;
+mod spare;
+mod tiles;
 
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::thread::{self, ThreadId};
 
 use cudarc::driver::sys::{CUdevice_attribute, CUstream};
@@ -33,6 +35,8 @@ pub(crate) struct Gpu {
     resources: RwLock<Resources>,
     /// Whether a kernel that prints was launched since the mailbox was last emptied.
     printed: AtomicBool,
+    spare: spare::Spare,
+    tiles: Mutex<tiles::Table>,
     stream: Arc<CudaStream>,
     /// For the per-thread stream, the thread whose stream is meant.
     owner: Option<ThreadId>,
@@ -93,7 +97,15 @@ impl Gpu {
         }
         let resources = RwLock::new(Resources { modules: BTreeMap::new(), mailbox: Mailbox::new(stream.cu_stream())? });
         let owner = (stream.cu_stream().addr() == PER_THREAD_STREAM).then(|| thread::current().id());
-        Ok(Self { resources, printed: AtomicBool::new(false), stream, owner, properties })
+        Ok(Self {
+            resources,
+            printed: AtomicBool::new(false),
+            spare: Default::default(),
+            tiles: Mutex::default(),
+            stream,
+            owner,
+            properties,
+        })
     }
 
     pub fn stream(&self) -> &Arc<CudaStream> {
@@ -175,6 +187,12 @@ impl Drop for Gpu {
         // Any thread may drop the device, and only the context reaches another thread's stream.
         if self.owner.take().is_some() {
             let _ = self.stream.context().synchronize();
+        }
+        let table = std::mem::take(self.tiles.get_mut().unwrap_or_else(PoisonError::into_inner));
+        // SAFETY: nothing is launched after this.
+        unsafe {
+            self.free_table(table);
+            self.spare.take_all().for_each(|address| self.free(address));
         }
         warn_unreported(self.synchronize());
     }

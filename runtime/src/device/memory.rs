@@ -27,7 +27,7 @@ impl Device {
             match self.backend() {
                 _ if bytes == 0 => {}
                 Backend::Cpu(_) => host::free(address, bytes),
-                Backend::Gpu(gpu) => gpu.free(address),
+                Backend::Gpu(gpu) => gpu.recycle(address, bytes),
             }
         }
     }

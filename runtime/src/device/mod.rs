@@ -100,6 +100,12 @@ impl Device {
         Ok(buffer)
     }
 
+    /// A new buffer of `len` elements with unspecified values, for a kernel to fill. Nothing is queued, and a small
+    /// one takes the memory of a dropped buffer of its size, so making one for each launch costs next to nothing.
+    pub fn scratch<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        Buffer::new(self, len)
+    }
+
     /// Uploads the argument of an `Offsets` parameter: where each range starts, and where the last one ends.
     pub fn offsets<T: Offset>(&self, starts: &[T]) -> Result<OffsetsBuffer<T>> {
         OffsetsBuffer::upload(self, starts)

@@ -13,6 +13,7 @@ mod pair;
 mod position;
 mod scalar;
 mod slice;
+mod tiles;
 mod view;
 mod warp;
 
@@ -27,6 +28,7 @@ pub mod items {
     pub use super::position::*;
     pub use super::scalar::Scalar;
     pub use super::slice::*;
+    pub use super::tiles::*;
     pub use super::view::*;
     pub use super::warp::*;
     pub use half::{bf16, f16};

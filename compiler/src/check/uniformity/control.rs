@@ -47,7 +47,7 @@ pub(super) enum Fault<'a> {
     Parted(Parting<'a>, Level),
     /// The block's last warp or tile, of this width, lacks lanes.
     Incomplete(u32),
-    /// The `last_block()` at this site may have run before.
+    /// A block may make this call once, and the one at this site may have run before.
     Repeated(SiteId),
 }
 
@@ -57,7 +57,8 @@ pub(super) struct State {
     pub locals: Locals,
     /// The threads from this number on are not here.
     present: u32,
-    last_block: Option<SiteId>,
+    /// The `last_block()`, the `next_tile()` and the `look_back()` that may have run.
+    called: [Option<SiteId>; 3],
 }
 
 impl State {
@@ -70,13 +71,12 @@ impl State {
     }
 
     fn merge(&mut self, other: &State, looping: bool) -> bool {
-        let old = (self.locals.clone(), self.present, self.last_block);
+        let old = (self.locals.clone(), self.present, self.called);
         self.locals.merge(&other.locals);
         self.present = self.present.max(other.present);
-        self.last_block = self.last_block.or(other.last_block);
+        self.called = std::array::from_fn(|call| self.called[call].or(other.called[call]));
         let join = |_, old: &Value, new: &Value| Some(old.merge(new)).filter(|merged| merged != old);
-        self.variables.merge(&other.variables, looping, join)
-            || old != (self.locals.clone(), self.present, self.last_block)
+        self.variables.merge(&other.variables, looping, join) || old != (self.locals.clone(), self.present, self.called)
     }
 }
 
@@ -138,7 +138,7 @@ pub(super) fn faults<'a>(kernel: &'a Kernel, facts: &Facts<'a>, exact: bool) -> 
     let steps = if exact { 0 } else { UNROLLED_STEPS };
     let mut walk = Walk { kernel, facts, thread_idx, faults: Vec::new(), heads: BTreeMap::new(), steps };
     let (variables, locals) = (Table::new(kernel.variables.len()), Locals::default());
-    walk.block(&kernel.body, State { variables, locals, present: threads, last_block: None }, None);
+    walk.block(&kernel.body, State { variables, locals, present: threads, called: [None; 3] }, None);
     walk.faults
 }
 
@@ -290,13 +290,19 @@ impl<'a> Walk<'_, 'a> {
     /// Records the fault, if any, of a collective that is reached under `control`.
     fn meet(&mut self, statement: &'a Statement, op: Collective, state: &mut State, control: Control<'a>) {
         let threads = self.kernel.threads_per_block();
-        let needed = match (op, super::lanes(op)) {
-            (_, Some(width)) => self.lanes(width),
-            (Collective::SyncGrid | Collective::LastBlock, _) if !self.facts.launch.is_single_block() => Level::Grid,
+        let once = match op {
+            Collective::LastBlock => Some(0),
+            Collective::NextTile => Some(1),
+            Collective::LookBack { .. } => Some(2),
+            _ => None,
+        };
+        let needed = match super::lanes(op) {
+            Some(width) => self.lanes(width),
+            _ if (op == Collective::SyncGrid || once.is_some()) && !self.facts.launch.is_single_block() => Level::Grid,
             _ => Level::Block,
         };
         let incomplete = super::lanes(op).filter(|width| state.present > threads - threads % width);
-        let repeated = if op == Collective::LastBlock { state.last_block.replace(statement.site) } else { None };
+        let repeated = once.and_then(|call| state.called[call].replace(statement.site));
         let parted = control.filter(|_| level(control) > needed).map(|parting| Fault::Parted(parting, needed));
         if let Some(fault) = incomplete.map(Fault::Incomplete).or(parted).or(repeated.map(Fault::Repeated))
             && !self.faults.iter().any(|(known, _)| std::ptr::eq(*known, statement))

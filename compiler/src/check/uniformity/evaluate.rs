@@ -170,6 +170,7 @@ impl<'a> Walk<'_, 'a> {
         let group = Taint::new(level, Origin::Result(statement.site));
         let Some(operand) = operands.first().map(|operand| self.taint([operand], state)) else { return group };
         match op {
+            Collective::Peek => group,
             _ if operand.level <= group.level => operand,
             Collective::Shuffle { mode: ShuffleMode::Lane, width }
                 if self.facts.is_below(statement, &operands[1], width) =>

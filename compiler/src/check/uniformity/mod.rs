@@ -62,7 +62,8 @@ fn lanes(op: Collective) -> Option<u32> {
     use Collective::*;
     match op {
         SyncWarp { width } | Shuffle { width, .. } | Ballot { width } | Any { width } | All { width } => Some(width),
-        SyncThreads | SyncOr | SyncAnd | SyncCount | LastBlock | SyncGrid => None,
+        SyncThreads | SyncOr | SyncAnd | SyncCount | LastBlock | SyncGrid | NextTile | LookBack { .. } => None,
+        Post | Peek => Some(1),
     }
 }
 

@@ -29,7 +29,10 @@ pub(super) fn diagnostic(kernel: &Kernel, site: SiteId, op: Collective, fault: &
         }
         Fault::Repeated(earlier) => (
             format!("a block may call `{call}` more than once"),
-            vec!["each block takes one ticket in a launch, and the last ticket wins".into()],
+            vec![match op {
+                Collective::LastBlock => "each block takes one ticket in a launch, and the last ticket wins".into(),
+                _ => "each block has one tile, and one total; launch a block for each tile".into(),
+            }],
             "call it once, outside any loop, and keep its result; to meet repeatedly use `sync_grid()`".into(),
             if earlier == site { Vec::new() } else { vec![(earlier, "it is first called here".into())] },
         ),

@@ -2,6 +2,11 @@
 struct Record { u32 ready, check; u64 key; u32 block[3], thread[3]; u64 values[3]; };
 struct State { u32 failed, ticket, grid_arrived, grid_generation; u64 log_cursor; Record* record; u64* log; u64 log_capacity; };
 struct Context { State* state; u64 key; };
+//# Tile
+// A word of the table is posted if its high half is this launch's number, so no launch needs to clear it.
+struct Tile { u32 number, launch; u64* words; };
+__shared__ Tile tile;
+#define blockIdx (uint3{wp::tile.number, 0, 0})
 //# has_failed
 __device__ bool has_failed(wp::Context context) { return *(volatile u32*)&context.state->failed; }
 //# fail

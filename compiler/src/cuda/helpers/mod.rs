@@ -6,12 +6,13 @@ pub(super) mod atomic;
 
 use std::collections::BTreeSet;
 
-const FILES: [&str; 5] = [
+const FILES: [&str; 6] = [
     include_str!("bits.cu"),
     include_str!("integer.cu"),
     include_str!("float.cu"),
     include_str!("context.cu"),
     include_str!("collective.cu"),
+    include_str!("tiles.cu"),
 ];
 
 const TYPES: &str = "\

@@ -36,6 +36,7 @@ impl<'a> Unit<'a> {
         let mut names = Names::new();
         let parameters = Parameters::of(kernel, &mut names);
         let mut unit = Unit { kernel, names, parameters, derived: Vec::new(), generated: Generated::default() };
+        unit.parameters.prologue.extend(kernel.tile_words().map(|_| "wp::take_tile(wp_context);".into()));
         unit.declare_shared(proofs, layout);
         unit
     }

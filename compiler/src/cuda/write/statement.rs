@@ -118,7 +118,9 @@ impl Body<'_, '_> {
             name.into()
         };
         let function: String = match op {
-            Collective::SyncThreads => "__syncthreads".into(),
+            Collective::SyncThreads | Collective::NextTile | Collective::LookBack { .. } => "__syncthreads".into(),
+            Collective::Post => "wp::post".into(),
+            Collective::Peek => "wp::peek".into(),
             Collective::SyncOr => "__syncthreads_or".into(),
             Collective::SyncAnd => "__syncthreads_and".into(),
             Collective::SyncCount => "__syncthreads_count".into(),

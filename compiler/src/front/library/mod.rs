@@ -10,8 +10,9 @@ use crate::ir::{AtomicOp, BinaryOp, Domain, Function, Position, Scalar, ShuffleM
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-const FILES: [&str; 6] = [
+const FILES: [&str; 7] = [
     include_str!("threads.in"),
+    include_str!("tiles.in"),
     include_str!("atomics.in"),
     include_str!("integers.in"),
     include_str!("floats.in"),
@@ -174,6 +175,10 @@ pub fn intrinsic(words: &str) -> Option<Builtin> {
                 SyncCount,
                 LastBlock,
                 SyncGrid,
+                NextTile,
+                LookBack,
+                Post,
+                Peek,
                 Fence,
                 SyncWarp,
                 Ballot,

@@ -32,6 +32,10 @@ impl<'p> Lowerer<'p> {
             Builtin::SyncCount => Ok(self.collective(Collective::SyncCount, scalars(), ty.scalar())),
             Builtin::LastBlock => Ok(self.collective(Collective::LastBlock, Vec::new(), ty.scalar())),
             Builtin::SyncGrid => Ok(self.collective(Collective::SyncGrid, Vec::new(), ty.scalar())),
+            Builtin::NextTile => Ok(self.collective(Collective::NextTile, Vec::new(), None)),
+            Builtin::LookBack | Builtin::Post | Builtin::Peek => {
+                self.slot_operation(builtin, &values, &arguments[0].ty)
+            }
             Builtin::SyncWarp | Builtin::Ballot | Builtin::Any | Builtin::All | Builtin::Shuffle(_) => {
                 self.among_lanes(builtin, &values[0], scalars(), ty)
             }
@@ -85,7 +89,7 @@ impl<'p> Lowerer<'p> {
         Ok(Value::unit())
     }
 
-    fn collective(&mut self, op: Collective, operands: Vec<Expr>, result: Option<Scalar>) -> Value {
+    pub(super) fn collective(&mut self, op: Collective, operands: Vec<Expr>, result: Option<Scalar>) -> Value {
         let result = result.map(|ty| self.variable(None, ty, false));
         self.emit(StatementKind::Collective { op, operands, result });
         result.map_or_else(Value::unit, |result| Value::Scalar(self.kernel.variable(result)))

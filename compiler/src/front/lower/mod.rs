@@ -14,6 +14,7 @@ mod pattern;
 mod site;
 mod storage;
 mod sweep;
+mod tiles;
 mod value;
 
 pub use constant::constant_integer;

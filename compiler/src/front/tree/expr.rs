@@ -148,6 +148,13 @@ pub enum Builtin {
     /// `() -> bool`
     LastBlock,
     SyncGrid,
+    NextTile,
+    /// `(T, slots)`: each tile has a constant number of slots, each for a `T`
+    LookBack,
+    /// `(T, slot)`
+    Post,
+    /// `(T, slot, wanted: bool) -> (bool, T)`
+    Peek,
     Fence,
     /// `(lanes)`
     SyncWarp,
