@@ -3,7 +3,9 @@
 #![deny(unsafe_code)]
 
 mod attributes;
+mod collectives;
 mod language;
 mod lowering;
+mod ports;
 mod runtime;
 mod tiles;
