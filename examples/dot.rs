@@ -3,7 +3,7 @@
 use warpproof::prelude::*;
 
 #[gpu_kernel(block = 256, instances(T = [f32, u64]))]
-fn dot<T: Scalar>(a: &[T], b: &[T], partial: &mut [T]) {
+pub fn dot<T: Scalar>(a: &[T], b: &[T], partial: &mut [T]) {
     assert!(a.len() == b.len());
     #[shared]
     let mut cache: [T; 256];
