@@ -1,6 +1,7 @@
 //! What is timed.
 
 mod copy;
+mod examples;
 mod launch;
 
 use anyhow::Result;
@@ -15,4 +16,4 @@ pub struct Work {
     pub run: fn(&mut Bench, &Peer) -> Result<()>,
 }
 
-pub const ALL: &[Work] = &[launch::WORK, copy::WORK];
+pub const ALL: &[Work] = &[launch::WORK, copy::WORK, examples::WORK];
