@@ -24,10 +24,19 @@ enum Moment {
 impl Device {
     /// Marks the end of the work queued so far, without waiting.
     pub fn event(&self) -> Result<Event> {
+        self.event_with(CUevent_flags::CU_EVENT_DEFAULT)
+    }
+
+    /// An event that is cheaper, and good only for waiting.
+    pub(crate) fn untimed_event(&self) -> Result<Event> {
+        self.event_with(CUevent_flags::CU_EVENT_DISABLE_TIMING)
+    }
+
+    fn event_with(&self, flags: CUevent_flags) -> Result<Event> {
         self.refuse_in_capture("an event")?;
         let moment = match self.backend() {
             Backend::Cpu(_) => Moment::Cpu(Instant::now()),
-            Backend::Gpu(gpu) => Moment::Gpu(gpu.own_stream()?.record_event(Some(CUevent_flags::CU_EVENT_DEFAULT))?),
+            Backend::Gpu(gpu) => Moment::Gpu(gpu.own_stream()?.record_event(Some(flags))?),
         };
         Ok(Event { moment, device: self.clone() })
     }

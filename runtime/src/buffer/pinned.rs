@@ -62,7 +62,7 @@ impl<T: Pod> PinnedBuffer<T> {
 
     fn mark(&mut self) -> Result<()> {
         // Without an event, only waiting now keeps the host away.
-        self.copied = Some(self.device.event().or_else(|error| self.device.synchronize().and(Err(error)))?);
+        self.copied = Some(self.device.untimed_event().or_else(|error| self.device.synchronize().and(Err(error)))?);
         Ok(())
     }
 }

@@ -42,6 +42,24 @@ impl Device {
     ///
     /// Grids and arguments are fixed now; the content of buffers can change between replays. Anything that waits
     /// or reaches the host's memory is an error inside `work`, and so is a cudarc slice, which a graph cannot own.
+    ///
+    /// ```
+    /// # use warpproof::prelude::*;
+    /// #[gpu_kernel(block = 128)]
+    /// fn double(x: &mut [f32]) {
+    ///     for i in grid_stride(x.len()) {
+    ///         x[i] *= 2.0;
+    ///     }
+    /// }
+    ///
+    /// # fn main() -> warpproof::Result<()> {
+    /// let device = Device::best()?;
+    /// let mut x = device.upload(&[1.0, 3.0])?;
+    /// let mut graph = device.capture(|| (0..5).try_for_each(|_| double::launch(&device, blocks(1), &mut x)))?;
+    /// graph.replay()?;
+    /// assert_eq!(x.to_vec()?, [32.0, 96.0]);
+    /// # Ok(()) }
+    /// ```
     pub fn capture(&self, work: impl FnOnce() -> Result<()>) -> Result<Graph> {
         if CAPTURE.with_borrow(Option::is_some) {
             return Err(Error::invalid("this thread is capturing a graph already; finish that one first".into()));
