@@ -4,6 +4,7 @@ mod flow;
 mod proofs;
 pub(crate) mod ranges;
 pub(crate) mod shared;
+mod slice;
 mod spin;
 mod table;
 mod tiles;

@@ -1,14 +1,15 @@
 //! `spin-wait`: a loop that goes round for ever unless another thread changes a cell that it keeps reading.
 
 mod paths;
-mod slice;
+
 mod trip;
 
 use super::flow::Target;
+use super::slice::{Slice, written};
 use crate::diagnostic::{Diagnostic, Tag};
 use crate::ir::{Kernel, Label, Space, Statement, StatementKind, walk};
 use paths::{Paths, others_can_write};
-use slice::{Slice, written};
+
 use std::collections::BTreeSet;
 use trip::{Read, Trip};
 
@@ -28,7 +29,7 @@ pub(super) fn check(kernel: &Kernel) -> Vec<Diagnostic> {
 
 /// The read that the loop waits on.
 fn polled(kernel: &Kernel, statement: &Statement, label: Label, body: &[Statement]) -> Option<Read> {
-    let slice = Slice::of(statement, label, body);
+    let slice = Slice::of_exits(statement, label, body);
     slice.read.iter().find(|memory| others_can_write(kernel, **memory))?;
     let (mut has_collective, mut teamwork) = (false, BTreeSet::new());
     walk(body, &mut |nested| {
@@ -37,7 +38,8 @@ fn polled(kernel: &Kernel, statement: &Statement, label: Label, body: &[Statemen
     });
     teamwork.retain(|memory| has_collective || matches!(kernel.memories[*memory].space, Space::Local));
     let start = Trip { first_symbol: kernel.variables.len(), ..Trip::default() };
-    let ways = Paths { kernel, slice: &slice, teamwork }.block(body, start);
+    let mut paths = Paths { kernel, slice: &slice, teamwork, is_complete: true };
+    let ways = paths.block(body, start);
 
     let (mut plain, mut any_progress) = (None, false);
     for (trip, _) in ways.iter().filter(|(_, jump)| jump.is_none_or(|target| target == Target::Head(label))) {
@@ -51,7 +53,7 @@ fn polled(kernel: &Kernel, statement: &Statement, label: Label, body: &[Statemen
         }
     }
     // Searches and merges have ways round that only seem idle. If one really waits on a plain cell, that is a race.
-    plain.filter(|_| !any_progress).cloned()
+    plain.filter(|_| paths.is_complete && !any_progress).cloned()
 }
 
 fn diagnostic(kernel: &Kernel, statement: &Statement, read: &Read) -> Diagnostic {

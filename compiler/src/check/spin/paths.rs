@@ -1,19 +1,21 @@
 //! Runs each way round a loop in symbols.
 
-use super::slice::{Slice, inner_targets, written};
 use super::trip::{Cell, Read, Source, Trip};
 use crate::check::flow::Target;
+use crate::check::slice::{Slice, inner_targets, written};
 use crate::ir::{Access, AtomicOp, BinaryOp, Expr, Kernel, MemoryId, Scalar, Space, Statement, StatementKind, walk};
 use std::collections::BTreeSet;
 
-/// At most this many ways are followed at once. Short ones come first, and a wait is short.
-const MOST_WAYS: usize = 128;
+/// The ways that are followed at once, times the statements of the loop. Short ways come first, and a wait is short.
+const BUDGET: usize = 4_096;
 
 pub(super) struct Paths<'a> {
     pub kernel: &'a Kernel,
     pub slice: &'a Slice,
     /// What the loop writes, if it holds a collective: the thread's whole group then works on that.
     pub teamwork: BTreeSet<MemoryId>,
+    /// Whether no way was left out.
+    pub is_complete: bool,
 }
 
 /// A trip so far, and the jump that it is in the middle of.
@@ -24,17 +26,21 @@ pub(super) fn others_can_write(kernel: &Kernel, memory: MemoryId) -> bool {
 }
 
 impl Paths<'_> {
-    pub fn block(&self, block: &[Statement], trip: Trip) -> Vec<Way> {
+    pub fn block(&mut self, block: &[Statement], trip: Trip) -> Vec<Way> {
         let mut ways = vec![(trip, None)];
-        for statement in block.iter().filter(|statement| self.slice.contains(statement)) {
+        let slice = self.slice;
+        for statement in block.iter().filter(|statement| slice.contains(statement)) {
             let next =
                 |(trip, jump): Way| if jump.is_some() { vec![(trip, jump)] } else { self.statement(statement, trip) };
-            ways = ways.into_iter().flat_map(next).take(MOST_WAYS).collect();
+            ways = ways.into_iter().flat_map(next).collect();
+            let most = (BUDGET / slice.len()).max(4);
+            self.is_complete &= ways.len() <= most;
+            ways.truncate(most);
         }
         ways
     }
 
-    fn statement(&self, statement: &Statement, mut trip: Trip) -> Vec<Way> {
+    fn statement(&mut self, statement: &Statement, mut trip: Trip) -> Vec<Way> {
         match &statement.kind {
             StatementKind::If { condition, then, otherwise } => {
                 let test = trip.evaluate(condition);

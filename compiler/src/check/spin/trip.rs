@@ -135,6 +135,7 @@ impl Trip {
                     record(&mut all, test, *value)
                 })
             })
+            && !all.iter().any(|test| denies_every_order(&all, test))
     }
 }
 
@@ -168,7 +169,7 @@ fn record(tests: &mut Vec<(Expr, bool)>, test: &Expr, value: bool) -> bool {
         _ => {}
     }
     tests.push((test.clone(), value));
-    !tests.contains(&(test.clone(), !value)) && !tests.iter().any(|test| denies_every_order(tests, test))
+    !tests.contains(&(test.clone(), !value))
 }
 
 /// Whether `test` says that two numbers differ, and `tests` that neither is the lesser.

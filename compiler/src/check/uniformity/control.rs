@@ -149,7 +149,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn block(&mut self, block: &'a [Statement], state: State, mut control: Control<'a>) -> Outcome<'a> {
         let mut all = Outcome { next: Some(state), jumps: BTreeMap::new() };
-        for statement in block {
+        for statement in block.iter().filter(|statement| self.facts.slice.contains(statement)) {
             let Some(state) = all.next.take() else { break };
             let outcome = self.statement(statement, state, control);
             control = outcome.left_behind(control);

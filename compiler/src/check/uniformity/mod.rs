@@ -13,6 +13,7 @@ pub(crate) use level::Level;
 
 use super::flow::StatementKey;
 use super::ranges::{Known, Ranges};
+use super::slice::Slice;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Access, Collective, Expr, Kernel, Statement, StatementKind, Term};
 use control::Fault;
@@ -27,6 +28,7 @@ pub(super) type Agree<'q> = dyn FnMut(&Statement, Level) -> bool + 'q;
 struct Facts<'a> {
     kernel: &'a Kernel,
     launch: Known<'a>,
+    slice: Slice,
     ranges: OnceCell<Ranges<'a>>,
     quiet_loads: OnceCell<BTreeSet<StatementKey>>,
     /// The tests on which the second opinion found agreement.
@@ -79,7 +81,14 @@ pub(super) fn check(kernel: &Kernel, agree: &mut Agree) -> Vec<Diagnostic> {
         return Vec::new();
     }
     let launch = Known::at_launch(kernel, []);
-    let mut facts = Facts { kernel, launch, ranges: OnceCell::new(), quiet_loads: OnceCell::new(), agreed: [].into() };
+    let mut facts = Facts {
+        kernel,
+        launch,
+        slice: Slice::of_collectives(kernel),
+        ranges: OnceCell::new(),
+        quiet_loads: OnceCell::new(),
+        agreed: [].into(),
+    };
     let mut faults = control::faults(kernel, &facts, false);
     let mut asked = BTreeSet::new();
     let mut worth_another_look = true;

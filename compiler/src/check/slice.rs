@@ -1,8 +1,11 @@
-//! The part of a loop's body that can decide whether it ends.
+//! The statements that can decide whether a loop ends, or who reaches a collective. Analyses skip all others.
 
-use crate::check::flow::{StatementKey, Target};
-use crate::ir::{AtomicOp, ExprKind, Label, MemoryId, Statement, StatementKind, VariableId, walk};
+use super::flow::{StatementKey, Target};
+use crate::ir::{AtomicOp, ExprKind, Kernel, Label, MemoryId, Space, Statement, StatementKind, VariableId, walk};
 use std::collections::BTreeSet;
+
+type Root<'a> = dyn Fn(&Statement) -> bool + 'a;
+type Followed<'a> = dyn Fn(MemoryId) -> bool + 'a;
 
 #[derive(Default)]
 pub(super) struct Slice {
@@ -35,7 +38,7 @@ pub(super) fn inner_targets(statement: &Statement) -> BTreeSet<Target> {
 
 impl Slice {
     /// Empty for a loop that has no way out.
-    pub fn of(statement: &Statement, label: Label, body: &[Statement]) -> Self {
+    pub fn of_exits(statement: &Statement, label: Label, body: &[Statement]) -> Self {
         let mut slice = Slice::default();
         let inner = inner_targets(statement);
         walk(body, &mut |nested| {
@@ -44,13 +47,28 @@ impl Slice {
         if !slice.targets.is_empty() {
             slice.targets.insert(Target::Head(label));
         }
+        slice.complete(body, &|_| false, &|_| true)
+    }
+
+    /// Of all stores it follows only those to local arrays, since the others do not make a load less uniform.
+    pub fn of_collectives(kernel: &Kernel) -> Self {
+        let is_collective = |statement: &Statement| matches!(statement.kind, StatementKind::Collective { .. });
+        let is_local = |memory| matches!(kernel.memories[memory].space, Space::Local);
+        Slice { targets: [Target::Exit].into(), ..Slice::default() }.complete(&kernel.body, &is_collective, &is_local)
+    }
+
+    fn complete(mut self, body: &[Statement], is_root: &Root, is_followed: &Followed) -> Self {
         loop {
-            let before = slice.statements.len();
-            slice.grow(body);
-            if slice.statements.len() == before {
-                return slice;
+            let before = self.len();
+            self.grow(body, is_root, is_followed);
+            if self.len() == before {
+                return self;
             }
         }
+    }
+
+    pub fn len(&self) -> usize {
+        self.statements.len()
     }
 
     pub fn contains(&self, statement: &Statement) -> bool {
@@ -58,11 +76,13 @@ impl Slice {
     }
 
     /// Says whether any statement of the block belongs.
-    fn grow(&mut self, block: &[Statement]) -> bool {
+    fn grow(&mut self, block: &[Statement], is_root: &Root, is_followed: &Followed) -> bool {
         let mut any = false;
         for statement in block.iter().rev() {
             let kind = &statement.kind;
-            let belongs = kind.blocks().into_iter().filter(|nested| self.grow(nested)).count() > 0
+            let belongs = kind.blocks().into_iter().filter(|nested| self.grow(nested, is_root, is_followed)).count()
+                > 0
+                || is_root(statement)
                 || Target::of(statement).is_some_and(|target| self.targets.contains(&target))
                 || written(statement).is_some_and(|memory| self.read.contains(&memory))
                 || kind.results().iter().any(|result| self.variables.contains(result));
@@ -73,7 +93,7 @@ impl Slice {
             if let StatementKind::Scope { label, .. } | StatementKind::Loop { label, .. } = kind {
                 self.targets.extend([Target::After(*label), Target::Head(*label)]);
             }
-            self.read.extend(kind.access().map(|access| access.memory));
+            self.read.extend(kind.access().map(|access| access.memory).filter(|memory| is_followed(*memory)));
             for expr in kind.expressions() {
                 expr.visit(&mut |node| {
                     if let ExprKind::Variable(variable) = node.kind() {
