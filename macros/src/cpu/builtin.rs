@@ -137,12 +137,8 @@ impl Copier<'_> {
             ViewStrides => quote!(#a.strides()),
             Iterate { inclusive } => {
                 let [start, end] = [0, 1].map(|index| self.field(&operands[0].ty, 0, index));
-                let range = match (inclusive, expr.ty.inner().scalar()) {
-                    (true, _) => quote!(Counted(__range.#start..=__range.#end)),
-                    (false, Some(Scalar::Usize | Scalar::U32 | Scalar::I32)) => quote!(__range.#start..__range.#end),
-                    (false, _) => quote!(Counted(__range.#start..__range.#end)),
-                };
-                quote!(({ let __range = #a; #range }))
+                let dots = if inclusive { quote!(..=) } else { quote!(..) };
+                quote!(({ let __range = #a; Counted(__range.#start #dots __range.#end) }))
             }
             Rev => quote!(#a.rev()),
             StepBy => self.marked(expr, &expr.ty, quote!(#a.step_by(#b))),

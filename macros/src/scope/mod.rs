@@ -25,7 +25,7 @@ pub struct Uses {
     /// The names that are read as the language's own, each with the absolute path that it must mean.
     pub builtins: BTreeMap<String, (Ident, String)>,
     pub methods: BTreeMap<String, Ident>,
-    /// The item's scopes with nothing in them but its variables and labels: each binding is given its own type,
+    /// The item's scopes with nothing in them but its variables: each binding is given its own type,
     /// and each use asks for the type of the binding that we take it to mean.
     pub skeleton: TokenStream,
     pub errors: Vec<syn::Error>,
@@ -33,7 +33,7 @@ pub struct Uses {
 
 #[derive(Clone)]
 enum Meaning {
-    /// A variable or label, with its number.
+    /// A variable, with its number.
     Binding(usize),
     Function,
     /// A constant or a constant generic parameter.
@@ -88,12 +88,6 @@ impl Walk {
             .rev()
             .find(|(own, meaning)| own == name && wanted(meaning))
             .map(|(_, meaning)| meaning.clone())
-    }
-
-    fn next_binding(&mut self, name: String) -> usize {
-        self.bindings += 1;
-        self.names.push((name, Meaning::Binding(self.bindings)));
-        self.bindings
     }
 
     fn refuse(&mut self, span: Span, message: &str, help: &str) {

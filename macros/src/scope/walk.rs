@@ -2,11 +2,11 @@
 
 use super::{Meaning, Walk, is_capitalised, is_std_macro, unraw};
 use proc_macro2::Ident;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Expr, Label, Lifetime, Lit, Pat, Path, QSelf, Stmt, Token};
+use syn::{Expr, Lit, Pat, Path, QSelf, Stmt, Token};
 use warpproof_compiler::front::is_std_trait;
 
 type Arguments = Punctuated<Expr, Token![,]>;
@@ -38,25 +38,6 @@ impl Walk {
         match path.segments.first() {
             Some(first) if is_std_trait(&unraw(&first.ident)) => visit::visit_path(self, path),
             _ => self.visit_path(path),
-        }
-    }
-
-    fn labelled(&mut self, label: &Option<Label>, visit: impl FnOnce(&mut Self)) {
-        let Some(Label { name, .. }) = label else { return self.scoped(visit) };
-        self.scoped(|walk| {
-            let number = walk.next_binding(name.to_string());
-            walk.scoped(visit);
-            let inner = std::mem::take(&mut walk.uses.skeleton);
-            walk.uses.skeleton = quote!(let _: guard::Binding<#number> = #name: { #inner guard::Binding };);
-        });
-    }
-
-    fn jump(&mut self, label: &Option<Lifetime>) {
-        if let Some(label) = label
-            && let Some(Meaning::Binding(number)) = self.meaning(&label.to_string(), |_| true)
-        {
-            let binding = quote_spanned!(label.span()=> guard::Binding::<#number>);
-            self.uses.skeleton.extend(quote!(if false { break #label #binding }));
         }
     }
 
@@ -188,18 +169,12 @@ impl<'ast> Visit<'ast> for Walk {
             Expr::ForLoop(each) => {
                 each.attrs.iter().for_each(|attribute| self.visit_attribute(attribute));
                 self.visit_expr(&each.expr);
-                self.labelled(&each.label, |walk| {
+                self.scoped(|walk| {
                     walk.bind(&each.pat, false);
                     walk.visit_block(&each.body);
                 });
             }
-            Expr::While(syn::ExprWhile { label, .. })
-            | Expr::Loop(syn::ExprLoop { label, .. })
-            | Expr::Block(syn::ExprBlock { label, .. }) => self.labelled(label, |walk| visit::visit_expr(walk, expr)),
-            Expr::Break(syn::ExprBreak { label, .. }) | Expr::Continue(syn::ExprContinue { label, .. }) => {
-                self.jump(label);
-                visit::visit_expr(self, expr);
-            }
+            Expr::While(_) => self.scoped(|walk| visit::visit_expr(walk, expr)),
             Expr::Closure(closure) => self.scoped(|walk| {
                 closure.inputs.iter().for_each(|input| walk.bind(input, false));
                 walk.visit_return_type(&closure.output);
@@ -257,7 +232,9 @@ impl<'ast> Visit<'ast> for Binder<'_> {
             return self.walk.resolve(std::slice::from_ref(name), false);
         }
         // With `mut`, rustc refuses the name of a constant or a unit struct, where it would else match on it.
-        let number = self.walk.next_binding(unraw(name));
+        self.walk.bindings += 1;
+        let number = self.walk.bindings;
+        self.walk.name(name, Meaning::Binding(number));
         self.walk.uses.skeleton.extend(quote!(let mut #name = guard::Binding::<#number>;));
         visit::visit_pat_ident(self, pattern);
     }

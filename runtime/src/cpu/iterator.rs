@@ -1,6 +1,8 @@
 //! Every iterator of a kernel can be reversed and knows its length, which std grants only to some ranges.
 
 /// A range of any integer type, as an iterator of exact size.
+///
+/// It also keeps `step_by` from dividing, which would be most of the cost of a short grid-stride loop.
 #[derive(Clone)]
 pub struct Counted<R>(pub R);
 

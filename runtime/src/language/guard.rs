@@ -13,7 +13,7 @@ pub fn any<T>() -> T {
     unreachable!("a guard is compiled but never called")
 }
 
-/// Stands for the `N`th variable or label of an item.
+/// Stands for the `N`th variable of an item.
 #[derive(Clone, Copy)]
 pub struct Binding<const N: usize>;
 
@@ -25,13 +25,10 @@ pub struct Binding<const N: usize>;
 )]
 pub trait IsBinding<const N: usize> {}
 
-#[diagnostic::do_not_recommend]
 impl<const N: usize> IsBinding<N> for Binding<N> {}
 
 /// Compiles only if rustc resolves the name to the binding that the front end does.
-pub fn resolves_to<const N: usize>(_: impl IsBinding<N>) -> Binding<N> {
-    Binding
-}
+pub fn resolves_to<const N: usize>(_: impl IsBinding<N>) {}
 
 /// Holds of `T` alone.
 #[diagnostic::on_unimplemented(

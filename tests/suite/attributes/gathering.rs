@@ -136,22 +136,22 @@ fn inside_a_function(device: &Device) -> Result<()> {
 }
 
 macro_rules! elementwise {
-    ($name:ident, $ty:ty, |$x:ident| $body:expr) => {
+    ($name:ident, $ty:ty, $label:lifetime, |$x:ident| $body:expr) => {
         #[gpu_kernel(block = 32)]
         fn $name(data: &mut [$ty]) {
-            for i in grid_stride(data.len()) {
+            $label: for i in grid_stride(data.len()) {
                 let $x = data[i];
                 data[i] = $body * 2;
             }
         }
     };
 }
-elementwise!(doubled_successor, i32, |x| x + 1);
+elementwise!(doubled_successor, i32, 'elements, |x| (if x == 0 { continue 'elements } else { x }) + 1);
 
 fn from_a_macro(device: &Device) -> Result<()> {
-    let mut data = device.upload(&[1, -5])?;
+    let mut data = device.upload(&[1, 0, -5])?;
     doubled_successor::launch(device, blocks(1), &mut data)?;
-    assert_eq!(data.to_vec()?, [4, -8]);
+    assert_eq!(data.to_vec()?, [4, 0, -8]);
     Ok(())
 }
 

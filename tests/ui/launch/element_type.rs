@@ -1,0 +1,14 @@
+//! A buffer of another element.
+
+use warpproof::prelude::*;
+
+#[gpu_kernel(block = 32)]
+fn copy(from: &[f32], to: &mut [f32]) {
+    to[global_idx().x] = from[global_idx().x];
+}
+
+fn main() -> warpproof::Result<()> {
+    let device = Device::cpu();
+    let (from, mut to) = (device.zeros::<f64>(32)?, device.zeros::<f32>(32)?);
+    copy::launch(&device, blocks(1), &from, &mut to)
+}
