@@ -71,6 +71,51 @@ fn wide_accesses_are_single_instructions_where_rows_are_aligned() {
     assert!(!ptx.contains("ld.global.nc.u32") && !ptx.contains("ld.global.nc.f32"), "{ptx}");
 }
 
+/// Both accesses of the `let` have one site.
+#[test]
+fn a_local_array_does_not_take_the_alignment_of_what_is_copied_into_it() {
+    let emitted = emit_all(
+        "#[gpu_device] #[derive(Clone, Copy)] #[repr(C, align(4))] struct Pixel { rgba: [u8; 4] }
+        #[gpu_kernel(block = 64)]
+        fn pick(image: &[Pixel], out: &mut [u8], channel: usize) {
+            let pixel = image[global_idx().x];
+            out[global_idx().x] = pixel.rgba[channel];
+        }",
+    );
+    let source = &emitted[0].source;
+    assert!(source.contains("u8 pixel_rgba[4];") && !source.contains(">(&pixel_rgba["), "{source}");
+}
+
+#[test]
+fn short_loops_over_a_table_are_unrolled() {
+    let is_unrolled = |taps: usize| {
+        let kernel = format!(
+            "#[gpu_kernel(block = 64)] fn filter(x: &[u32], out: &mut [u32]) {{
+                const TAPS: [u32; 4] = [1, 3, 5, 7];
+                let i = global_idx().x;
+                for tap in 0..{taps} {{ out[i] += TAPS[tap % 4] * x[i + tap]; }}
+            }}"
+        );
+        emit_all(&kernel)[0].source.contains("_Pragma(\"unroll\") for")
+    };
+    assert!(is_unrolled(8) && !is_unrolled(8000));
+}
+
+#[test]
+fn loaded_bytes_are_picked_out_unless_they_become_words_again() {
+    let permutes = |output: &str, value: &str| {
+        let kernel = format!(
+            "#[gpu_kernel(block = 64)] fn bytes(x: &[[u8; 4]], out: &mut [{output}]) {{
+                let four = x[global_idx().x];
+                out[global_idx().x] = {value};
+            }}"
+        );
+        emit_all(&kernel)[0].source.contains("wp::byte(")
+    };
+    assert!(permutes("u32", "u32::from(four[1]) + u32::from(four[2])"));
+    assert!(!permutes("[u8; 4]", "four") && !permutes("u32", "u32::from_le_bytes(four)"));
+}
+
 #[test]
 fn a_division_by_an_argument_is_a_multiplication() {
     let ptx = ptx("#[gpu_kernel(block = 64)]

@@ -23,6 +23,13 @@ template <class T, int N> __device__ T part(wp::Words<N> words, int offset) {
     if constexpr (sizeof(T) == 8) all |= u64(words.at[offset / 4 + 1]) << 32;
     return wp::from_bits<T>(all);
 }
+//# byte
+// One instruction, where the shift and the mask of `part` are two.
+template <int N> __device__ u8 byte(wp::Words<N> words, int offset) {
+    u32 value = __byte_perm(words.at[offset / 4], 0, 0x4440 + offset % 4);
+    __builtin_assume(value < 256);
+    return value;
+}
 //# put
 template <class T, int N> __device__ void put(wp::Words<N>& words, int offset, T value) {
     words.at[offset / 4] |= u32(wp::bits(value)) << offset % 4 * 8;

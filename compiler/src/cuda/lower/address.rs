@@ -85,7 +85,7 @@ impl Lowering<'_> {
         let proved = self.proofs.aligned.get(&site).map_or(0, |bytes| bytes.trailing_zeros());
         let distance = terms.fold(access.offset.trailing_zeros(), u32::min).max(proved);
         let bytes = 1 << start.max(memory.align.trailing_zeros()).min(distance).min(WIDEST.trailing_zeros());
-        let least = self.lowered.alignments.entry(site).or_insert(bytes);
+        let least = self.lowered.alignments.entry((site, access.memory)).or_insert(bytes);
         *least = bytes.min(*least);
         if bytes < piece(access) && piece(access) >= 4 && matches!(memory.space, Space::Global { .. }) {
             self.lowered.misaligned.push(access.memory);

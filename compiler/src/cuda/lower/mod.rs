@@ -2,15 +2,17 @@
 //! access gets one index.
 
 pub(super) mod address;
+mod bytes;
 mod narrow;
 pub(super) mod tidy;
+mod unroll;
 mod watch;
 
 use crate::check::Proofs;
 use crate::check::ranges::{Known, Ranges};
 use crate::ir::{
     BinaryOp, Block, Check, CheckKind, Counter, Expr, ExprKind, Kernel, Label, MemoryId, Scalar, SiteId, Statement,
-    StatementKind, VariableId, walk,
+    StatementKind, Unroll, VariableId, walk,
 };
 use narrow::{Narrower, narrowest};
 use std::collections::{BTreeMap, BTreeSet};
@@ -31,10 +33,12 @@ pub(super) struct Lowered {
     pub body: Block,
     /// The type that each variable is declared with.
     pub types: Vec<Scalar>,
-    /// For the accesses of several scalars at a site, what their address is a multiple of.
-    pub alignments: BTreeMap<SiteId, u64>,
+    /// For the accesses of several scalars to a memory at a site, what their address is a multiple of.
+    pub alignments: BTreeMap<(SiteId, MemoryId), u64>,
     /// The memory of each wide global access whose alignment is left to a test at run time.
     pub misaligned: Vec<MemoryId>,
+    /// The variables that are packed into words again.
+    pub rejoined: BTreeSet<VariableId>,
     /// The loops whose counter would overflow if it stepped past the end.
     pub overflowing: BTreeSet<Label>,
     /// The loops that must look out for a failed check.
@@ -70,6 +74,7 @@ pub(super) fn lower(kernel: &Kernel, proofs: &Proofs, assumptions: &Assumptions)
     let mut lowered = lowering.lowered;
     let mut reads = tidy::count_reads(&body, types.len());
     tidy::drop_unread(&mut body, &mut reads);
+    lowered.rejoined = bytes::rejoined(kernel, &body);
     lowered.survives_failure &= goes_on;
     if lowered.survives_failure {
         lowered.watched = watch::loops_to_watch(kernel, &body);
@@ -167,7 +172,10 @@ impl Lowering<'_> {
             }
             Loop { label, counter, unroll, body } => {
                 let counter = counter.as_ref().map(|counter| self.counter(narrower, *label, counter));
-                Loop { label: *label, counter, unroll: *unroll, body: self.block(body) }
+                let body = self.block(body);
+                let pays = |counter| *unroll == Unroll::Default && unroll::pays(self.kernel, counter, &body);
+                let unroll = if counter.as_ref().is_some_and(pays) { Unroll::Full } else { *unroll };
+                Loop { label: *label, counter, unroll, body }
             }
             Print { index, values } => Print { index: *index, values: all(values) },
             Ptx { template, results, operands } => {

@@ -68,7 +68,7 @@ impl Body<'_, '_> {
 
     /// Groups scalars, given by type and offset, into the widest accesses that they allow.
     fn runs(&self, statement: &Statement, access: &Access, scalars: &[(Scalar, u64)], must_fill: bool) -> Vec<Run> {
-        let alignment = self.lowered.alignments.get(&statement.site).copied().unwrap_or(1);
+        let alignment = self.lowered.alignments.get(&(statement.site, access.memory)).copied().unwrap_or(1);
         let is_global = matches!(self.kernel.memories[access.memory].space, Space::Global { .. });
         let width = if is_global { piece(access) } else { piece(access).min(alignment) };
         let mut runs = Vec::new();
@@ -129,9 +129,16 @@ impl Body<'_, '_> {
                 }
                 None => format!("auto {words} = {};", place.as_type(&format!("wp::Words<{count}>"), window.start)),
             });
-            for (result, offset) in &results[run.scalars] {
-                let ty = type_name(self.type_of(*result));
-                self.assign(*result, Code::primary(format!("wp::part<{ty}>({words}, {})", offset - window.start)));
+            let results = &results[run.scalars];
+            let stay_apart = results.iter().all(|(result, _)| !self.lowered.rejoined.contains(result));
+            for (result, offset) in results {
+                let ty = self.type_of(*result);
+                let helper = if ty == Scalar::U8 && stay_apart {
+                    "wp::byte".into()
+                } else {
+                    format!("wp::part<{}>", type_name(ty))
+                };
+                self.assign(*result, Code::primary(format!("{helper}({words}, {})", offset - window.start)));
             }
         }
     }
