@@ -44,7 +44,7 @@ fn main() -> warpproof::Result<()> {
     println!("Running on: {device}");
 
     let count = best_block::max_blocks(&device)?.min(24);
-    let points: Vec<u32> = (0..98_304u32).map(|i| i.wrapping_mul(i).wrapping_mul(2_654_435_761) >> 24).collect();
+    let points: Vec<u32> = (0..98_304).map(|i| i * 7919 % 1009).collect();
     let (mut scores, mut winners) = (device.zeros(count)?, device.zeros(count)?);
     best_block::launch(&device, blocks(count), &device.upload(&points)?, &mut scores, &mut winners)?;
     let winners = winners.to_vec()?;

@@ -3,7 +3,7 @@
 use crate::ir::{Counter, Expr, ExprKind, Kernel, Space, Statement, StatementKind, walk};
 
 /// The most statements that a loop may grow to.
-const LONGEST: u64 = 1024;
+const LONGEST: u64 = 2048;
 
 /// Whether the counter indexes a local array or a table. Only at constant indices do those stay out of memory.
 pub(super) fn pays(kernel: &Kernel, counter: &Counter, body: &[Statement]) -> bool {
