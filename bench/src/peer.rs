@@ -13,28 +13,49 @@ pub enum Source {
     Library(&'static str, &'static [&'static str]),
     /// Kernels, for the driver to load.
     Cubin(&'static str),
+    /// The peer is no CUDA C.
+    #[cfg_attr(not(feature = "library"), expect(dead_code))]
+    None,
 }
 
 /// What nvcc made of a [`Source`].
 pub struct Peer(PathBuf);
 
-/// Runs one nvcc for each source, all at once.
-pub fn build_all<'a>(sources: impl Iterator<Item = &'a Source>, device: &Device, folder: &Path) -> Result<Vec<Peer>> {
-    let architecture = format!("-arch=sm_{}", device.architecture().context("peers need a GPU")?);
-    let start = |(number, source): (usize, &Source)| {
+/// Runs one nvcc for each named source, all at once. What `folder` has from the same source is not built again.
+pub fn build_all<'a>(
+    sources: impl Iterator<Item = (&'a str, &'a Source)>,
+    device: &Device,
+    folder: &Path,
+) -> Result<Vec<Peer>> {
+    let architecture = device.architecture().context("peers need a GPU")?;
+    let start = |(name, source): (&str, &Source)| {
+        let [input, output] = ["cu", "out"].map(|ending| folder.join(format!("{name}.sm_{architecture}.{ending}")));
         let (text, kind, arguments) = match *source {
             Source::Library(text, arguments) => (text, &["-shared", "-Xcompiler=-fPIC"][..], arguments),
             Source::Cubin(text) => (text, &["-cubin"][..], &[][..]),
+            Source::None => return Ok((None, Peer(output))),
         };
-        let (input, output) = (folder.join(format!("{number}.cu")), folder.join(format!("{number}.out")));
+        if output.exists() {
+            if std::fs::read_to_string(&input).is_ok_and(|built| built == text) {
+                return Ok((None, Peer(output)));
+            }
+            std::fs::remove_file(&output)?;
+        }
         std::fs::write(&input, text)?;
         let mut nvcc = Command::new("nvcc");
-        nvcc.args(["-O3", &architecture]).args(kind).arg(input).arg("-o").arg(&output).args(arguments);
-        Ok((nvcc.spawn().context("cannot run nvcc; put the CUDA toolkit on PATH")?, Peer(output)))
+        nvcc.args(["-O3", &format!("-arch=sm_{architecture}")])
+            .args(kind)
+            .arg(input)
+            .arg("-o")
+            .arg(&output)
+            .args(arguments);
+        Ok((Some(nvcc.spawn().context("cannot run nvcc; put the CUDA toolkit on PATH")?), Peer(output)))
     };
-    let builds = sources.enumerate().map(start).collect::<Result<Vec<_>>>()?;
-    let finish = |(mut nvcc, peer): (std::process::Child, Peer)| {
-        ensure!(nvcc.wait()?.success(), "nvcc could not build a peer");
+    let builds = sources.map(start).collect::<Result<Vec<_>>>()?;
+    let finish = |(nvcc, peer): (Option<std::process::Child>, Peer)| {
+        if let Some(mut nvcc) = nvcc {
+            ensure!(nvcc.wait()?.success(), "nvcc could not build a peer");
+        }
         Ok(peer)
     };
     builds.into_iter().map(finish).collect()

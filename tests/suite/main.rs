@@ -7,5 +7,7 @@ mod collectives;
 mod language;
 mod lowering;
 mod ports;
+#[cfg(feature = "library")]
+mod library;
 mod runtime;
 mod tiles;

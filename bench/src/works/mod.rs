@@ -3,6 +3,8 @@
 mod copy;
 mod examples;
 mod launch;
+#[cfg(feature = "library")]
+mod library;
 
 use anyhow::Result;
 
@@ -16,4 +18,12 @@ pub struct Work {
     pub run: fn(&mut Bench, &Peer) -> Result<()>,
 }
 
-pub const ALL: &[Work] = &[launch::WORK, copy::WORK, examples::WORK];
+const OWN: &[Work] = &[launch::WORK, copy::WORK, examples::WORK];
+
+/// Every group, in the order in which they run.
+pub fn all() -> impl Iterator<Item = &'static Work> {
+    let all = OWN.iter();
+    #[cfg(feature = "library")]
+    let all = all.chain(library::WORKS);
+    all
+}

@@ -1,0 +1,116 @@
+//! Compaction that keeps the order, in a single pass. For a test of your own, write a kernel around [`compact_tile`].
+
+use std::ops::RangeInclusive;
+
+use warpproof::collectives::warp_sum;
+use warpproof::prelude::*;
+use warpproof::{Instance, Result};
+
+use crate::Value;
+use crate::share::across_warps;
+
+#[gpu_device]
+const THREADS: usize = 256;
+/// What a thread holds.
+#[gpu_device]
+const BYTES: usize = 128;
+
+/// The whole body of a kernel that moves each `x[i]` with `keep(x[i], i)` to the front of `out`, as far as that has
+/// room, and leaves their number in `count[0]`. Each thread takes `ROWS` elements, at most 32.
+#[gpu_device]
+pub fn compact_tile<const ROWS: usize, T: Scalar>(
+    x: &[T],
+    out: &[Atomic<T>],
+    count: &mut [u64],
+    keep: impl Fn(T, usize) -> bool,
+) {
+    assert!(ROWS <= 32 && !count.is_empty());
+    let (lane, tile_len, tile) = (lane_idx(), block_size() * ROWS, next_tile());
+    let first = tile * tile_len + warp_idx() * ROWS * 32 + lane;
+
+    let (mut values, mut kept_rows) = ([T::ZERO; ROWS], 0u32);
+    if (tile + 1) * tile_len <= x.len() {
+        #[unroll]
+        for (row, value) in values.iter_mut().enumerate() {
+            *value = x[first + row * 32];
+            kept_rows |= u32::from(keep(*value, first + row * 32)) << row;
+        }
+    } else {
+        #[unroll]
+        for (row, value) in values.iter_mut().enumerate() {
+            if first + row * 32 < x.len() {
+                *value = x[first + row * 32];
+                kept_rows |= u32::from(keep(*value, first + row * 32)) << row;
+            }
+        }
+    }
+
+    let (earlier_warps, total) = across_warps(warp_sum(kept_rows.count_ones()), 0, |a, b| a + b);
+    let earlier_tiles = look_back(u64::from(total), 0, |a, b| a + b);
+    if tile + 1 == grid_dim().x && thread_rank() == 0 {
+        count[0] = earlier_tiles + u64::from(total);
+    }
+
+    let room = &out[(earlier_tiles as usize).min(out.len())..];
+    let mut next = earlier_warps;
+    #[unroll]
+    for (row, value) in values.iter().enumerate() {
+        let kept = kept_rows >> row & 1 == 1;
+        let lanes = ballot(kept);
+        let place = (next + (lanes & ((1 << lane) - 1)).count_ones()) as usize;
+        if kept && place < room.len() {
+            room[place].store(*value, Relaxed);
+        }
+        next += lanes.count_ones();
+    }
+}
+
+/// The kernel of [`compact`].
+#[gpu_kernel(block = THREADS, instances(T = [u32, i32, u64, i64, f32, f64]))]
+pub fn keep_within<T: Scalar>(x: &[T], low: T, high: T, out: &[Atomic<T>], count: &mut [u64]) {
+    const ROWS: usize = BYTES / size_of::<T>();
+    compact_tile::<ROWS, T>(x, out, count, |value, _| (low <= value) & (value <= high));
+}
+
+/// The kernel of [`compact_by_flags`].
+#[gpu_kernel(block = THREADS, instances(T = [u32, i32, u64, i64, f32, f64]))]
+pub fn keep_flagged<T: Scalar>(x: &[T], flags: &[u8], out: &[Atomic<T>], count: &mut [u64]) {
+    const ROWS: usize = BYTES / size_of::<T>();
+    assert!(x.len() == flags.len());
+    compact_tile::<ROWS, T>(x, out, count, |_, index| flags[index] != 0);
+}
+
+/// Copies the elements that lie in `keep` to the front of `out`, in order, and gives their number.
+///
+/// If `out` is too short for them it gets the first ones, and the number is still that of all.
+pub fn compact<T: Scalar>(
+    device: &Device,
+    x: &dyn Readable<T>,
+    keep: RangeInclusive<T>,
+    out: &mut dyn Writable<T>,
+) -> Result<Value<u64>>
+where
+    keep_within: Instance<T>,
+{
+    let (grid, (low, high)) = (blocks(tiles::<T>(x.len())), keep.into_inner());
+    Value::written_by(device, |count| keep_within::launch::<T>(device, grid, x, low, high, out, count))
+}
+
+/// Like [`compact`], for the elements whose flag is not zero.
+pub fn compact_by_flags<T: Scalar>(
+    device: &Device,
+    x: &dyn Readable<T>,
+    flags: &dyn Readable<u8>,
+    out: &mut dyn Writable<T>,
+) -> Result<Value<u64>>
+where
+    keep_flagged: Instance<T>,
+{
+    let grid = blocks(tiles::<T>(x.len()));
+    Value::written_by(device, |count| keep_flagged::launch::<T>(device, grid, x, flags, out, count))
+}
+
+/// At least one, which writes the count.
+fn tiles<T>(len: usize) -> usize {
+    len.div_ceil(THREADS * BYTES / size_of::<T>()).max(1)
+}
