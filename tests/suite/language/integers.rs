@@ -1,5 +1,8 @@
 //! Every operator, cast and method of the integers, on the values where they go wrong.
 
+// One body serves every type, so some of its casts and comparisons are idle.
+#![allow(clippy::unnecessary_cast, clippy::unnecessary_min_or_max)]
+
 macro_rules! integer {
     ($($module:ident: $t:ident, $extra:ident;)*) => {$(
         mod $module {

@@ -1,3 +1,9 @@
+//# to_i16
+// ptxas 12.9 takes the result of `neg.s16` for 32768 where it is -32768. The empty asm keeps the work in 32 bits.
+__device__ i16 to_i16(u32 x) {
+    asm("" : "+r"(x));
+    return x;
+}
 //# min
 template <class T> __device__ T min(T a, T b) { return a < b ? a : b; }
 //# max

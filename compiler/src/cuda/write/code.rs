@@ -50,7 +50,7 @@ impl Code {
     }
 
     pub fn convert(self, ty: Scalar) -> Self {
-        Self::call(type_name(ty), [self])
+        Self::call(if ty == Scalar::I16 { "wp::to_i16" } else { type_name(ty) }, [self])
     }
 
     /// In brackets if it binds more loosely than `loosest`.

@@ -1,7 +1,7 @@
 //! Works out constants: lowers their expression as a kernel of its own, and runs that.
 
 use super::value::Value;
-use super::{Lowered, Lowerer, Stop};
+use super::{Lowered, Lowerer, Stop, reached};
 use crate::front::tree::{self, FunctionId, Program, Ty};
 use crate::ir::{Access, Block, Constant, Expr, ExprKind, Kernel, Label, Scalar, Space, StatementKind};
 
@@ -35,10 +35,10 @@ impl<'p> Lowerer<'p> {
         (inner.constants, inner.steps, inner.depth) = (std::mem::take(&mut self.constants), self.steps, self.depth);
         let value = inner.value(expr);
         (self.constants, self.steps) = (std::mem::take(&mut inner.constants), inner.steps);
-        let value = value?;
+        let value = reached(value)?;
         let kernel = std::mem::take(&mut inner.kernel);
         let mut machine = Machine::new(&kernel);
-        match machine.run(&inner.block).and_then(|_| inner.concrete(&machine, &value, ty)) {
+        match machine.run(&inner.block).and_then(|_| inner.concrete(&machine, &value?, ty)) {
             Some(value) => Ok(value),
             None => self.refuse(
                 format!("this constant fails, or takes more than {MAX_STATEMENTS} steps to work out"),

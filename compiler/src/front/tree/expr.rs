@@ -117,6 +117,7 @@ pub struct Arm {
 }
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "most statements are a `let`")]
 pub enum Stmt {
     Let {
         pattern: Pattern,

@@ -1,0 +1,127 @@
+//! What the front end refuses, and which checks it hands to the launcher.
+
+use warpproof_compiler::front::translate_file;
+
+fn kernel(body: &str) -> String {
+    format!("#[gpu_kernel(block = 32)] fn k(x: &mut [u32], n: usize, flag: bool) {{ {body} }}")
+}
+
+fn errors(file: &str) -> Vec<String> {
+    translate_file(file).err().into_iter().flatten().map(|error| error.to_string()).collect()
+}
+
+#[track_caller]
+fn assert_refused(file: &str, cause: &str) {
+    let errors = errors(file);
+    assert!(matches!(&errors[..], [only] if only.contains(cause) && only.contains("\nhelp: ")), "{file}\n{errors:#?}");
+}
+
+#[test]
+fn what_is_outside_the_language_is_named_with_its_remedy() {
+    for (body, cause) in [
+        ("let v = vec![1];", "`vec!` cannot be called"),
+        ("debug_assert!(flag);", "`debug_assert!` cannot be called"),
+        ("let b = Box::new(1);", "`Box::new` is not known"),
+        ("let c = 'a';", "no text or `char`"),
+        ("let wide = 1u128;", "no such type of literal"),
+        ("let p: *const u32;", "type does not exist"),
+        ("x.sort();", "`[u32]` has no `sort`"),
+        ("for i in (0..n).filter(|i| i % 2 == 0) {}", "has no `filter`"),
+        ("for i in (0..n).map(|i| i + 1).skip(1) {}", "after a `map`"),
+        ("for i in 0.. {}", "without both ends"),
+        ("let ref a = n;", "`ref` does not exist"),
+        ("match (n, n) { (a, 0) | (0, a) => {} _ => {} }", "cannot bind names"),
+        ("#[cfg(test)] let n = 1;", "`#[cfg]` cannot stand"),
+        ("static S: u32 = 1;", "item cannot stand"),
+        ("{ const n: usize = 1; }", "hides a variable"),
+        ("'a: loop { 'a: loop { break 'a; } }", "two enclosing loops"),
+        ("fn f(n: usize) -> usize { f(n) } f(n);", "`f` calls itself"),
+        ("fn f() -> impl Fn() { || () } f();", "no `impl Trait`"),
+        ("let (mut a, mut b) = (0, 0); *(if flag { &mut a } else { &mut b }) = 1;", "cannot be chosen at run time"),
+        ("let mut a = 0; let mut f = move || a += 1; f();", "cannot be assigned"),
+        ("let big = [n; 1 << 20]; x[0] = big[n] as u32;", "bytes that one value"),
+        ("tile::<3>().sync();", "a tile has"),
+        ("println!(\"{:n$}\", 1);", "width or precision"),
+        ("assert!(1 > 2);", "every launch fails"),
+        ("const C: u32 = loop {}; x[0] = C;", "takes more than"),
+        ("#[shared] let mut s: [bool; 4];", "not plain data"),
+        ("#[shared] let mut s: [u32; 4] = [0; 4];", "initial value"),
+        ("#[shared] let mut s: [u32; block_dim().x];", "[unsized-shared]"),
+        ("#[shared(len = thread_idx().x)] let mut s: [u32];", "[unsized-shared]"),
+        ("#[shared(len = x[0] as usize)] let mut s: [u32];", "[unsized-shared]"),
+        ("#[shared] let mut a: Atomic<u32>; a.load(Release);", "cannot release"),
+        (
+            "#[shared] let mut a: Atomic<u32>; a.load(if flag { Relaxed } else { Acquire });",
+            "not known at compile time",
+        ),
+    ] {
+        assert_refused(&kernel(body), cause);
+    }
+}
+
+#[test]
+fn a_bad_signature_is_refused() {
+    for (file, cause) in [
+        ("#[gpu_kernel(fma)] fn k() {}", "needs a block"),
+        ("#[gpu_kernel(block = (64, 32))] fn k() {}", "block of this size"),
+        ("#[gpu_kernel(block = (1, 1, 65))] fn k() {}", "block of this size"),
+        ("#[gpu_kernel(block = 1, quick)] fn k() {}", "no such option"),
+        ("#[gpu_kernel(block = 1)] fn k() -> u32 { 1 }", "returns nothing"),
+        ("#[gpu_kernel(block = 1)] fn k(x: &mut u32) {}", "cannot take `&mut u32`"),
+        ("#[gpu_kernel(block = 1)] fn k(x: &[(u32, u32)]) {}", "not plain data"),
+        ("struct P(u8, u32); #[gpu_kernel(block = 1)] fn k(x: &[P]) {}", "not plain data"),
+        ("#[gpu_kernel(block = 1)] fn k(x: [f32; 1000]) {}", "at most 3840"),
+        ("#[gpu_kernel(block = 1)] fn k<T>(x: &[T]) {}", "no instances of `T`"),
+        ("#[gpu_kernel(block = 1, instances(T = [u8, u8]))] fn k<T>(x: &[T]) {}", "repeats an entry"),
+    ] {
+        assert_refused(file, cause);
+    }
+}
+
+#[test]
+fn a_method_that_rustc_might_take_from_a_bound_is_refused() {
+    let items = "trait Size { fn abs(self) -> f32; } impl Size for f32 { fn abs(self) -> f32 { 7.0 } }";
+    let with = |function: &str| format!("{items} {function} {}", kernel("x[0] = f(1.0f32) as u32;"));
+    assert_refused(&with("fn f<T: Size>(v: T) -> f32 { v.abs() }"), "more than one `abs`");
+    for (function, stored) in
+        [("fn f<T: Size>(v: T) -> f32 { T::abs(v) }", "= 7"), ("fn f(v: f32) -> f32 { v.abs() }", "= 1")]
+    {
+        let text = translate_file(&with(function)).unwrap()[0].kernel.to_string();
+        assert!(text.trim_end().ends_with(stored), "{text}");
+    }
+}
+
+#[test]
+fn each_statement_gives_its_own_error_and_no_more() {
+    let errors = errors(&kernel("let a = 'a'; let b = a.0; x.sort(); x[0] = b;"));
+    assert!(errors.len() == 2 && errors[0].contains("`char`") && errors[1].contains("`sort`"), "{errors:#?}");
+}
+
+#[test]
+fn only_what_every_thread_reaches_is_a_contract() {
+    for (body, wanted) in [
+        ("let half = n / 2; assert!(half < x.len());", &["(n / 2) < x.len()"][..]),
+        ("x[0] = (x.len() / n) as u32;", &["n != 0"]),
+        ("if flag { assert!(n > 1); }", &["!flag || (n > 1)"]),
+        ("if n == 0 { return; } assert!(flag);", &["(n == 0) || flag"]),
+        ("for _ in 0..n { if flag { break; } } assert!(n > 1);", &["n > 1"]),
+        ("for _ in 0..n { assert!(flag); }", &[]),
+        ("for _ in 0..n { return; } assert!(flag);", &[]),
+        ("if thread_idx().x >= n { return; } assert!(flag);", &[]),
+        ("if x[0] > 1 { assert!(flag); }", &[]),
+        ("'a: { if x[0] > 1 { break 'a; } assert!(flag); } assert!(n > 1);", &["n > 1"]),
+        ("let mut m = n; m += x[0] as usize; assert!(m > 1);", &[]),
+        ("assert!((n as f32).ln() > 1.0);", &[]),
+    ] {
+        let kernel = translate_file(&kernel(body)).unwrap().remove(0).kernel;
+        let contracts: Vec<String> = kernel.contracts.iter().map(|contract| kernel.describe(&contract.holds)).collect();
+        assert_eq!(contracts, wanted, "{body}");
+    }
+}
+
+#[test]
+fn the_grid_has_the_axes_that_the_body_reads() {
+    for (body, rank) in [("x[0] = 1;", 1), ("let at = global_idx(); x[at.x] = 1;", 1), ("x[grid_dim().z] = 1;", 3)] {
+        assert_eq!(translate_file(&kernel(body)).unwrap()[0].kernel.grid_rank, rank, "{body}");
+    }
+}
