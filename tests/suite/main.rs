@@ -5,9 +5,9 @@
 mod attributes;
 mod collectives;
 mod language;
-mod lowering;
-mod ports;
 #[cfg(feature = "library")]
 mod library;
+mod lowering;
+mod ports;
 mod runtime;
 mod tiles;

@@ -1,7 +1,6 @@
 //! Concrete values, and what each operation of the IR makes of them.
 
-use super::{BinaryOp, Function, Scalar, UnaryOp};
-use half::{bf16, f16};
+use super::{BinaryOp, Function, Scalar, UnaryOp, half};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -30,8 +29,7 @@ impl Constant {
     /// Rounds `value` to the float type `ty`; to a half by way of `f32`.
     pub fn float(ty: Scalar, value: f64) -> Self {
         let bits = match ty {
-            Scalar::F16 => f16::from_f32(value as f32).to_bits().into(),
-            Scalar::Bf16 => bf16::from_f32(value as f32).to_bits().into(),
+            Scalar::F16 | Scalar::Bf16 => half::encode(ty, value as f32).into(),
             Scalar::F32 => (value as f32).to_bits().into(),
             _ => value.to_bits().into(),
         };
@@ -41,8 +39,7 @@ impl Constant {
     /// The value of a single float, exactly.
     pub fn as_float(self) -> Option<f64> {
         match self.ty {
-            Scalar::F16 => Some(f16::from_bits(self.value as u16).to_f64()),
-            Scalar::Bf16 => Some(bf16::from_bits(self.value as u16).to_f64()),
+            Scalar::F16 | Scalar::Bf16 => Some(half::decode(self.ty, self.value as u16)),
             Scalar::F32 => Some(f32::from_bits(self.value as u32).into()),
             Scalar::F64 => Some(f64::from_bits(self.value as u64)),
             _ => None,

@@ -9,6 +9,7 @@ mod constant;
 mod display;
 mod expr;
 mod function;
+mod half;
 mod kernel;
 mod memory;
 mod requirement;
