@@ -6,5 +6,6 @@ pub mod check;
 pub mod cuda;
 pub mod diagnostic;
 pub mod front;
+pub mod interpreter;
 pub mod ir;
 pub mod nvrtc;

@@ -1,37 +1,52 @@
 //! The checks. They read the IR and either reject it or say what they have proved.
 
+mod arithmetic;
 mod flow;
 mod proofs;
+mod prover;
 pub(crate) mod ranges;
 pub(crate) mod shared;
 mod slice;
 mod spin;
+mod symbolic;
 mod table;
 mod tiles;
 mod uniformity;
+mod witness;
 
 pub(crate) use flow::{StatementKey, Target};
 pub use proofs::Proofs;
 
 use crate::diagnostic::Diagnostic;
 use crate::ir::{BinaryOp, Collective, Expr, Kernel, Position, Refusal, Requirement, StatementKind, walk};
+use prover::Agreement;
+use symbolic::Group;
 
 /// Checks one instance. `shared_limit` is the most shared memory that any architecture being built gives a block.
 pub fn check(kernel: &Kernel, shared_limit: u64) -> Result<Proofs, Vec<Diagnostic>> {
-    let mut diagnostics = convergence(kernel);
+    let mut agreement = Agreement::new(kernel);
+    let mut diagnostics = convergence(kernel, &mut agreement);
     diagnostics.extend(shared::check(kernel, shared_limit));
     // The proofs about memory take for granted that barriers are met together.
     if !diagnostics.is_empty() {
         return Err(diagnostics);
     }
-    let mut proofs = Proofs::default();
-    proofs.requirements.extend(ticket_limit(kernel));
+    let mut proofs =
+        prover::prove(kernel, &|repaired| convergence(repaired, &mut Agreement::new(repaired)).is_empty())?;
+    proofs.requirements.extend(agreement.requirements().into_iter().chain(ticket_limit(kernel)));
     Ok(proofs)
 }
 
 /// The faults that can keep threads waiting for each other.
-fn convergence(kernel: &Kernel) -> Vec<Diagnostic> {
-    let mut diagnostics = uniformity::check(kernel, &mut |_test, _level| false);
+fn convergence(kernel: &Kernel, agreement: &mut Agreement) -> Vec<Diagnostic> {
+    let mut diagnostics = uniformity::check(kernel, &mut |test, level| {
+        let group = match level {
+            uniformity::Level::Grid => Group::Grid,
+            uniformity::Level::Block => Group::Block,
+            uniformity::Level::Lanes(width) => Group::Lanes(width.0),
+        };
+        agreement.holds(test, group)
+    });
     diagnostics.extend(spin::check(kernel));
     diagnostics.extend(tiles::check(kernel));
     diagnostics

@@ -1,0 +1,174 @@
+//! One branch of the search: what is taken to be true in it.
+
+use super::{Constraint, Reasons};
+use crate::check::arithmetic::{Definition, Formula, Level, Poly, Symbol, Symbols};
+use std::rc::Rc;
+
+/// Bounds from here on are left out until a number of that size turns up.
+const LARGE: i128 = 1 << 30;
+
+#[derive(Clone)]
+pub struct Case<'a> {
+    pub symbols: &'a Symbols,
+    /// What the two threads have in common.
+    pub shared: Level,
+    /// None mentions a symbol in `solved`.
+    pub constraints: Vec<Constraint>,
+    /// Formulas that hold, but are looked into only when a model breaks them.
+    pub waiting: Vec<(Formula, Reasons)>,
+    /// Symbols that equations gave in terms of others, in that order.
+    pub solved: Vec<(Symbol, Poly, Reasons)>,
+    /// The symbols whose ranges and axioms are taken in, in ascending order.
+    pub loaded: Vec<Symbol>,
+    /// Those of them that are neither inputs nor fully described by their axioms.
+    pub functions: Vec<(Symbol, Rc<Definition>)>,
+    /// Counts the equations, and all constraints, that were added.
+    pub equations_added: u32,
+    pub constraints_added: u32,
+    large: bool,
+}
+
+impl<'a> Case<'a> {
+    pub fn new(symbols: &'a Symbols, shared: Level) -> Self {
+        Case {
+            symbols,
+            shared,
+            constraints: Vec::new(),
+            waiting: Vec::new(),
+            solved: Vec::new(),
+            loaded: Vec::new(),
+            functions: Vec::new(),
+            equations_added: 0,
+            constraints_added: 0,
+            large: false,
+        }
+    }
+
+    /// `Err` says why the case is impossible.
+    pub fn assume(&mut self, formula: &Formula, reasons: Reasons) -> Result<(), Reasons> {
+        match formula {
+            Formula::Constant(true) => Ok(()),
+            Formula::Constant(false) => Err(reasons),
+            Formula::NonNegative(poly) | Formula::Zero(poly) => {
+                self.load_all(poly)?;
+                if !self.large && poly.terms().iter().any(|term| term.1.abs() >= LARGE) {
+                    self.large = true;
+                    for symbol in self.loaded.clone() {
+                        self.add_range(symbol, true)?;
+                    }
+                }
+                self.add(poly, matches!(formula, Formula::Zero(_)), reasons)
+            }
+            Formula::All(parts) => parts.iter().try_for_each(|part| self.assume(part, reasons)),
+            Formula::NonZero(_) | Formula::Any(_) => {
+                self.waiting.push((formula.clone(), reasons));
+                Ok(())
+            }
+        }
+    }
+
+    pub fn load_all(&mut self, poly: &Poly) -> Result<(), Reasons> {
+        for (monomial, _) in poly.varying() {
+            for symbol in monomial.factors() {
+                self.load(symbol)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn load(&mut self, symbol: Symbol) -> Result<(), Reasons> {
+        let Err(at) = self.loaded.binary_search(&symbol) else { return Ok(()) };
+        self.loaded.insert(at, symbol);
+        self.add_range(symbol, false)?;
+        if self.large {
+            self.add_range(symbol, true)?;
+        }
+        match self.symbols[symbol].definition {
+            Definition::Input => return Ok(()),
+            Definition::Xor(..) | Definition::PowerOfTwo(_) | Definition::Computed(..) | Definition::Unknown { .. } => {
+                let definition = self.symbols.definition(symbol, self.shared);
+                definition.operands().into_iter().try_for_each(|operand| self.load(operand))?;
+                self.functions.push((symbol, Rc::new(definition)));
+            }
+            _ => {}
+        }
+        self.assume(&self.symbols.axiom(symbol, self.shared), 0)
+    }
+
+    fn add_range(&mut self, symbol: Symbol, large: bool) -> Result<(), Reasons> {
+        let (range, own) = (self.symbols[symbol].range, Poly::from(symbol));
+        if range.low == range.high {
+            return self.add(&own.plus(-range.low), true, 0);
+        }
+        for (sign, end) in [(1, range.low), (-1, range.high)] {
+            if (end.abs() >= LARGE) == large && end.abs() < 1 << 100 {
+                self.add(&own.combine(sign, &end.into(), -sign), false, 0)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `poly` without the solved symbols, and what that rests on.
+    pub fn reduce(&self, poly: &Poly) -> (Poly, Reasons) {
+        let (mut poly, mut reasons) = (poly.clone(), 0);
+        for (symbol, value, because) in &self.solved {
+            if poly.mentions(*symbol) {
+                (poly, reasons) = (poly.substitute(*symbol, value), reasons | because);
+            }
+        }
+        (poly, reasons)
+    }
+
+    /// Adds `poly == 0` or `poly >= 0`, whose symbols are loaded.
+    pub fn add(&mut self, poly: &Poly, equation: bool, reasons: Reasons) -> Result<(), Reasons> {
+        let (poly, more) = self.reduce(poly);
+        let reasons = reasons | more;
+        let poly = match if equation { Formula::zero(poly) } else { Formula::non_negative(poly) } {
+            Formula::Zero(poly) | Formula::NonNegative(poly) if !poly.overflowed() => poly,
+            Formula::Constant(false) => return Err(reasons),
+            _ => return Ok(()),
+        };
+        self.constraints_added += 1;
+        if equation {
+            self.equations_added += 1;
+            let units = poly.varying().iter().filter(|term| term.1.abs() == 1 && poly.is_linear());
+            let units = units.filter_map(|&(monomial, sign)| Some((monomial.as_symbol()?, sign)));
+            if let Some((symbol, sign)) = units.max_by_key(|&(symbol, _)| (self.symbols[symbol].level, symbol)) {
+                return self.solve_for(symbol, Poly::from(symbol).combine(1, &poly, -sign), reasons);
+            }
+        }
+        self.constraints.push(Constraint { poly, equation, reasons });
+        Ok(())
+    }
+
+    fn solve_for(&mut self, symbol: Symbol, value: Poly, reasons: Reasons) -> Result<(), Reasons> {
+        self.solved.push((symbol, value, reasons));
+        let changed: Vec<_> = self.constraints.extract_if(.., |constraint| constraint.poly.mentions(symbol)).collect();
+        changed.iter().try_for_each(|constraint| self.add(&constraint.poly, constraint.equation, constraint.reasons))
+    }
+
+    /// Why `formula` cannot hold, if that can be seen at a glance.
+    pub fn rules_out(&self, formula: &Formula) -> Option<Reasons> {
+        let poly = match formula {
+            Formula::Constant(value) => return (!value).then_some(0),
+            Formula::All(parts) => return parts.iter().find_map(|part| self.rules_out(part)),
+            Formula::Any(parts) => return parts.iter().try_fold(0, |all, part| Some(all | self.rules_out(part)?)),
+            Formula::NonNegative(poly) | Formula::Zero(poly) | Formula::NonZero(poly) => poly,
+        };
+        let (poly, reasons) = self.reduce(poly);
+        let negative = |poly: &Poly| match Formula::non_negative(poly.clone()) {
+            Formula::NonNegative(poly) if !poly.overflowed() => self.constraints.iter().find_map(|known| {
+                let (a, b) = (known.poly.varying(), poly.varying());
+                let opposite = a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.1 == -b.1 && a.0 == b.0);
+                (opposite && known.poly.constant() + poly.constant() < 0).then_some(known.reasons)
+            }),
+            other => (other == Formula::FALSE).then_some(0),
+        };
+        let more = match formula {
+            Formula::NonNegative(_) => negative(&poly),
+            Formula::Zero(_) => negative(&poly).or_else(|| negative(&-&poly)),
+            _ => poly.terms().is_empty().then_some(0),
+        };
+        Some(reasons | more?)
+    }
+}

@@ -1,0 +1,75 @@
+//! Proves a kernel free of races, and as many of its checks as it can. What is neither proved nor
+//! shown by a [`super::witness`] is an error if it is a race, and is left to run time otherwise.
+
+mod agreement;
+mod checks;
+mod enumerate;
+mod pairs;
+mod races;
+mod written;
+
+pub use agreement::Agreement;
+pub use pairs::{Pair, Reach};
+
+use super::Proofs;
+use super::arithmetic::{Formula, Needs, gcd};
+use super::symbolic::{Options, Trace};
+use super::witness;
+use crate::diagnostic::Diagnostic;
+use crate::ir::{Kernel, Refusal, Requirement};
+use races::Races;
+
+/// `converges` says whether a repaired kernel passes the checks that come before this one.
+pub fn prove(kernel: &Kernel, converges: &dyn Fn(&Kernel) -> bool) -> Result<Proofs, Vec<Diagnostic>> {
+    let (mut trace, races) = search_races(kernel, races::MOST_WORK);
+    let mut checks = checks::decide(&mut trace, races.needs);
+    let (written, unwritten) = written::decide(&mut trace, races.needs);
+    let suspicions = witness::Suspicions {
+        races: races.open,
+        atomics: races::unordered_atomics(&mut trace),
+        bounds: std::mem::take(&mut checks.suspects),
+        unwritten,
+    };
+    let passes = |repaired: &Kernel| converges(repaired) && is_race_free(repaired);
+    let diagnostics = witness::report(&mut trace, &suspicions, &passes);
+    if !diagnostics.is_empty() {
+        return Err(diagnostics);
+    }
+    let mut proofs = Proofs { written, proved: checks.proved, proved_if: checks.proved_if, ..Proofs::default() };
+    proofs.requirements = checks.requirements.into_iter().chain(requirements(&trace, races.needs)).collect();
+    for (site, offset, needs) in trace.wide.iter().filter(|_| !trace.exhausted) {
+        let common = if needs & !races.needs == 0 { gcd(offset.content(), offset.constant()) } else { 1 };
+        let alignment = 1 << common.trailing_zeros().min(12);
+        proofs.aligned.entry(*site).and_modify(|known| *known = alignment.min(*known)).or_insert(alignment);
+    }
+    Ok(proofs)
+}
+
+/// Tries first without asking the launcher about arithmetic that looks as if it is meant to wrap.
+fn search_races(kernel: &Kernel, most_work: u64) -> (Trace<'_>, Races<'_>) {
+    let attempt = |bold| {
+        let mut trace = Trace::new(kernel, Options { convergent: true, bold });
+        let races = races::decide(&mut trace, most_work);
+        (trace, races)
+    };
+    let (trace, races) = attempt(false);
+    if trace.timid && !races.open.is_empty() { attempt(true) } else { (trace, races) }
+}
+
+fn is_race_free(kernel: &Kernel) -> bool {
+    let (mut trace, races) = search_races(kernel, races::MOST_WORK / 8);
+    races.open.is_empty() && !trace.exhausted && races::unordered_atomics(&mut trace).is_empty()
+}
+
+/// What the launcher must test for `needs` to be met.
+fn requirements(trace: &Trace, needs: Needs) -> Vec<Requirement> {
+    let open = trace
+        .assumptions_of(needs)
+        .filter(|assumption| trace.theory.symbols.simplify(&assumption.holds) != Formula::TRUE);
+    let requirements = open.map(|assumption| Requirement {
+        site: assumption.site,
+        holds: trace.condition(&assumption.holds),
+        refusal: Refusal::Message(assumption.message.clone()),
+    });
+    requirements.collect()
+}

@@ -1,0 +1,137 @@
+//! The question behind every race: can two threads make these two accesses to one cell, unordered?
+
+use crate::check::arithmetic::{Answer, Effort, Fact, Formula, Level, Poly, Solver, gcd};
+use crate::check::symbolic::{Event, Group, Path, Theory, Trace};
+
+/// Where the second thread is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    SameBlock,
+    OtherBlock,
+    /// For accesses that no barrier within a block can order.
+    Anywhere,
+}
+
+/// The first access is made by the symbolic thread, the second by its twin.
+#[derive(Clone)]
+pub struct Pair<'k> {
+    pub first: Event<'k>,
+    pub second: Event<'k>,
+    pub reach: Reach,
+    /// That the threads differ, touch one cell and are not ordered.
+    clash: Formula,
+}
+
+/// Gives the solver `goal`, and a path for each of the two threads.
+pub(super) fn assume_twice(theory: &Theory, solver: &mut Solver, goal: &Formula, paths: [&Path; 2], shared: Level) {
+    solver.assume(&goal.clone().into());
+    let interest = theory.symbols.closure(goal.symbols());
+    theory.add_path(solver, paths[0], &interest, &|fact| fact.clone());
+    // What the twin shares with the first thread need not be said again.
+    let common: Vec<Fact> = paths[0].common(paths[1]).facts();
+    theory.add_path(solver, paths[1], &interest, &|fact| {
+        let repeated = theory.symbols.level_of_formula(&fact.formula) <= shared
+            && common.iter().any(|known| known.formula.conjuncts().contains(&fact.formula));
+        if repeated { Formula::TRUE.into() } else { twin(theory, fact, shared) }
+    });
+}
+
+fn twin(theory: &Theory, fact: &Fact, shared: Level) -> Fact {
+    Fact { formula: fact.formula.map(&mut |poly| theory.symbols.twin(poly, shared)), needs: fact.needs }
+}
+
+impl Reach {
+    pub fn shared(self) -> Level {
+        if self == Reach::SameBlock { Level::Block } else { Level::Grid }
+    }
+}
+
+impl<'k> Pair<'k> {
+    /// `None` if the accesses plainly cannot clash.
+    pub fn new(trace: &mut Trace<'k>, first: &Event<'k>, second: &Event<'k>, reach: Reach) -> Option<Self> {
+        let symmetric = std::ptr::eq(first, second);
+        let unordered = unordered(trace, first, second, reach);
+        if unordered == Formula::FALSE {
+            return None;
+        }
+        let clash = Formula::all([overlap(trace, first, second, reach), unordered, distinct(trace, reach, symmetric)]);
+        let clash = trace.theory.symbols.simplify(&clash);
+        (clash != Formula::FALSE).then(|| Pair { first: first.clone(), second: second.clone(), reach, clash })
+    }
+
+    /// Asks whether they can clash on a launch that also meets `given`.
+    pub fn solve(&self, trace: &mut Trace, given: &Formula, limit: u64) -> Answer {
+        let (theory, shared) = (&trace.theory, self.reach.shared());
+        let mut solver = Solver::new(&theory.symbols, shared);
+        let paths = [&self.first, &self.second].map(|event| event.path(&trace.inputs));
+        assume_twice(
+            theory,
+            &mut solver,
+            &Formula::all([self.clash.clone(), given.clone()]),
+            [&paths[0], &paths[1]],
+            shared,
+        );
+        self.first.later.iter().for_each(|fact| solver.mention(fact));
+        self.second.later.iter().for_each(|fact| solver.mention(&twin(theory, fact, shared)));
+        let mut work = 4 * (paths[0].depth() + paths[1].depth()) as u64;
+        let answer = solver.solve(Effort::Full, limit, &mut work);
+        trace.theory.work += work;
+        answer
+    }
+}
+
+fn overlap(trace: &mut Trace, first: &Event, second: &Event, reach: Reach) -> Formula {
+    let symbols = &mut trace.theory.symbols;
+    let mut difference = &first.offset - &symbols.twin(&second.offset, reach.shared());
+    let unit =
+        [difference.constant(), first.size.into(), second.size.into()].into_iter().fold(difference.content(), gcd);
+    // An access of several units touches any one of them.
+    for (size, sign) in [(first.size, 1), (second.size, -1)].into_iter().filter(|(size, _)| i128::from(*size) > unit) {
+        let within = symbols.input(Level::Thread, (0, i128::from(size) / unit - 1).into());
+        difference = difference.combine(1, &within.into(), sign * unit);
+    }
+    let coordinates = first.coordinates.iter().zip(&second.coordinates);
+    let coordinates = coordinates.map(|(a, b)| Formula::equal(a, &symbols.twin(b, reach.shared())));
+    Formula::all(coordinates.chain([Formula::zero(difference)]))
+}
+
+/// If the pair is `symmetric`, the threads may as well be in ascending order.
+fn distinct(trace: &Trace, reach: Reach, symmetric: bool) -> Formula {
+    let ranks = (reach != Reach::OtherBlock).then(|| trace.rank());
+    let blocks = trace.inputs.block.iter().filter(|_| reach != Reach::SameBlock).map(|&block| trace.poly(block));
+    Formula::any(blocks.chain(ranks).map(|own| {
+        let other = trace.theory.symbols.twin(&own, reach.shared());
+        if symmetric { Formula::less(&own, &other) } else { Formula::equal(&own, &other).negated() }
+    }))
+}
+
+fn unordered(trace: &mut Trace, first: &Event, second: &Event, reach: Reach) -> Formula {
+    let mut parts = Vec::new();
+    for group in (0..Group::COUNT).rev().map(Group::at) {
+        let own = &first.clocks[group.index()];
+        if own.terms().is_empty() && second.clocks[group.index()].terms().is_empty() {
+            continue;
+        }
+        let other = trace.theory.symbols.twin(&second.clocks[group.index()], reach.shared());
+        let level = trace.theory.symbols.simplify(&Formula::equal(own, &other));
+        parts.push(match (group, reach) {
+            (Group::Grid, _) | (Group::Block, Reach::SameBlock) => level,
+            (Group::Lanes(_), Reach::SameBlock) if level != Formula::TRUE => {
+                let key = trace.group_key(group);
+                let together = key.iter().map(|own| Formula::equal(own, &trace.theory.symbols.twin(own, Level::Block)));
+                Formula::all(together).implies(level)
+            }
+            // One block is the last, and it sees what the others did before they arrived.
+            (Group::Arrival, Reach::OtherBlock) => {
+                let positive = |poly: &Poly| Formula::non_negative(poly.plus(-1));
+                let last = [trace.inputs.last, trace.inputs.last.twin()].map(|symbol| positive(&symbol.into()));
+                let sees =
+                    |last: &Formula, own, other| Formula::all([last.clone(), positive(own), positive(other).negated()]);
+                Formula::any([Formula::all(last.clone()), sees(&last[0], own, &other), sees(&last[1], &other, own)])
+                    .negated()
+            }
+            _ => continue,
+        });
+    }
+    Formula::all(parts)
+}

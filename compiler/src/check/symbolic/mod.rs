@@ -1,0 +1,224 @@
+//! Runs one symbolic thread over a kernel, and records what it may do: its accesses and its checks.
+//!
+//! Each group of threads that has a barrier has a clock, the number of those barriers passed. Since the
+//! whole group passes each together, two accesses within it are ordered exactly if their clocks differ.
+
+mod accesses;
+mod bits;
+mod collectives;
+mod expressions;
+mod induction;
+mod launch;
+mod loops;
+mod outline;
+mod path;
+mod state;
+mod statements;
+mod wrapping;
+
+pub use collectives::Group;
+pub use launch::{Assumption, Inputs};
+pub use path::{Path, Theory};
+
+use super::arithmetic::{Fact, Formula, Needs, Poly, Symbol};
+use crate::ir::{AtomicOp, Check, Kernel, Label, MemoryId, SiteId, Statement};
+use outline::Outline;
+use state::State;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// What the thread may take for granted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// Every collective is reached by its whole group. Without this the clocks mean nothing.
+    pub convergent: bool,
+    /// Ask the launcher to rule out overflow even in what looks like a hash.
+    pub bold: bool,
+}
+
+/// All that the thread may do.
+pub struct Trace<'k> {
+    pub kernel: &'k Kernel,
+    pub theory: Theory,
+    pub inputs: Inputs,
+    /// What is known before the first statement.
+    pub start: Path,
+    /// The conditions on the launch that [`Needs`] refer to.
+    pub assumptions: Vec<Assumption>,
+    /// The accesses to memory that is shared between threads and written, in program order.
+    pub events: Vec<Event<'k>>,
+    pub obligations: Vec<Obligation<'k>>,
+    pub branches: Vec<Branch<'k>>,
+    /// The distance in bytes from the memory's start of each access of more than one scalar.
+    pub wide: Vec<(SiteId, Poly, Needs)>,
+    /// The reads of global memory whose results matter, each with its coordinates and offset.
+    pub reads: Vec<(Symbol, MemoryId, Vec<Poly>)>,
+    /// The loops that are not unrolled, by their iteration numbers.
+    pub loops: BTreeMap<Symbol, LoopShape>,
+    /// Whether [`Options::bold`] would have made a difference.
+    pub timid: bool,
+    /// Whether a budget ran out, so that the lists are incomplete.
+    pub exhausted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum EventKind {
+    Read,
+    Write,
+    AtomicLoad,
+    AtomicStore,
+    /// A `fetch_add` of anything but zero.
+    AtomicAdd,
+    AtomicOther,
+}
+
+#[derive(Clone)]
+pub struct Event<'k> {
+    pub statement: &'k Statement,
+    pub memory: MemoryId,
+    pub kind: EventKind,
+    /// In a view.
+    pub coordinates: Vec<Poly>,
+    /// In bytes.
+    pub offset: Poly,
+    pub size: u64,
+    /// By [`Group::index`].
+    pub clocks: Vec<Poly>,
+    /// What the address and the clocks rest on.
+    pub needs: Needs,
+    /// Where the statement is reached, and where the access then takes place.
+    pub reached: Path,
+    pub guard: Fact,
+    /// The iteration numbers of the loops around it, outermost first.
+    pub loops: Vec<Symbol>,
+    /// What is known about those loops' next iterations.
+    pub later: Vec<Fact>,
+}
+
+pub struct LoopShape {
+    /// The index of the first symbol made after it.
+    end: usize,
+    /// It has a counter, and no other way out.
+    pub plain: bool,
+    /// It holds a barrier for the whole block.
+    pub in_step: bool,
+}
+
+/// One execution of a check.
+#[derive(Clone)]
+pub struct Obligation<'k> {
+    pub site: SiteId,
+    pub check: &'k Check,
+    /// Enough for it to pass.
+    pub goal: Fact,
+    /// For a bound: the index or the range's end, and the length.
+    pub bound: Option<(Poly, Poly)>,
+    pub path: Path,
+}
+
+/// One execution of an `if`, or of a counted loop's head.
+pub struct Branch<'k> {
+    pub statement: &'k Statement,
+    /// Threads that agree on these go the same way.
+    pub deciders: Vec<Poly>,
+    pub needs: Needs,
+    pub path: Path,
+    pub loops: Vec<Symbol>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Jump {
+    Break(Label),
+    Continue(Label),
+}
+
+/// The symbolic thread.
+struct Thread<'k> {
+    trace: Trace<'k>,
+    options: Options,
+    outline: Outline,
+    state: State,
+    /// The states that have jumped and not yet landed.
+    jumps: Vec<(Jump, State)>,
+    /// The iteration numbers of the enclosing loops that are not unrolled.
+    loops: Vec<Symbol>,
+    /// The position of the innermost enclosing loop.
+    loop_start: u32,
+    /// The loops that could not be unrolled.
+    rolled: BTreeSet<Label>,
+    /// The loops that a branch with a constant condition has just left or stayed in.
+    decided: BTreeSet<Label>,
+    fits: wrapping::Memo,
+    site: SiteId,
+    steps: u64,
+}
+
+/// The most statements to run, and the most steps to spend on arithmetic while doing so.
+const MOST_STEPS: u64 = 200_000;
+const MOST_WORK: u64 = 400_000;
+
+impl<'k> Trace<'k> {
+    pub fn new(kernel: &'k Kernel, options: Options) -> Self {
+        let outline = Outline::new(kernel);
+        let mut theory = Theory::default();
+        let inputs = Inputs::new(kernel, &mut theory.symbols);
+        let trace = Trace {
+            kernel,
+            theory,
+            inputs,
+            start: Path::default(),
+            assumptions: Vec::new(),
+            events: Vec::new(),
+            obligations: Vec::new(),
+            branches: Vec::new(),
+            wide: Vec::new(),
+            reads: Vec::new(),
+            loops: BTreeMap::new(),
+            timid: false,
+            exhausted: false,
+        };
+        let mut thread = Thread {
+            trace,
+            options,
+            state: State::new(outline.slots()),
+            outline,
+            jumps: Vec::new(),
+            loops: Vec::new(),
+            loop_start: 0,
+            rolled: BTreeSet::new(),
+            decided: BTreeSet::new(),
+            fits: wrapping::Memo::default(),
+            site: kernel.site.unwrap_or(SiteId::new(0)),
+            steps: 0,
+        };
+        thread.enter();
+        thread.block(&kernel.body);
+        thread.trace.exhausted |= thread.trace.theory.symbols.exhausted;
+        thread.trace
+    }
+}
+
+impl Event<'_> {
+    /// What holds when the access takes place.
+    pub fn path(&self, inputs: &Inputs) -> Path {
+        self.reached.checked(&self.guard, inputs)
+    }
+}
+
+impl EventKind {
+    fn of_atomic(op: AtomicOp, adds_zero: bool) -> Self {
+        match op {
+            AtomicOp::Load => Self::AtomicLoad,
+            AtomicOp::Store => Self::AtomicStore,
+            AtomicOp::Add if !adds_zero => Self::AtomicAdd,
+            _ => Self::AtomicOther,
+        }
+    }
+}
+
+impl Thread<'_> {
+    /// Records something that is true from here on.
+    fn learn(&mut self, formula: Formula, needs: Needs) {
+        let formula = self.trace.theory.symbols.simplify(&formula);
+        self.state.path = self.state.path.knowing(Fact { formula, needs });
+    }
+}

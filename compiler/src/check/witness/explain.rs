@@ -1,0 +1,246 @@
+//! Words a fault for the kernel's author.
+
+use super::repair;
+use super::replay::{AMPLE, Filling, Trial, Witness};
+use crate::check::arithmetic::{Definition, Level};
+use crate::check::prover::{Pair, Reach};
+use crate::check::symbolic::Trace;
+use crate::diagnostic::{Diagnostic, Tag};
+use crate::interpreter::{Act, Fault};
+use crate::ir::{ArgumentKind, AtomicOp, CheckKind, Kernel, MemoryId, SiteId, Space, Statement, StatementKind};
+
+/// `7`, or `(7, 2)` along as many axes as `sizes` uses.
+fn position(index: [u32; 3], sizes: [u32; 3]) -> String {
+    match sizes.iter().rposition(|size| *size > 1) {
+        Some(last @ 1..) => format!("({})", index[..=last].iter().map(u32::to_string).collect::<Vec<_>>().join(", ")),
+        _ => index[0].to_string(),
+    }
+}
+
+fn thread(kernel: &Kernel, trial: &Trial, act: &Act, with_block: bool) -> String {
+    let block =
+        if with_block { format!(" of block {}", position(act.block, trial.launch.grid)) } else { String::new() };
+    format!("thread {}{block}", position(act.thread, kernel.block))
+}
+
+/// The element that holds the byte at `offset`, as the author would index it.
+fn cell(kernel: &Kernel, trial: &Trial, id: MemoryId, offset: u64) -> String {
+    let memory = &kernel.memories[id];
+    let (element, mut within, mut size) =
+        (offset / memory.element_size, offset % memory.element_size, memory.element_size);
+    let mut text = match &memory.space {
+        Space::Global { view: Some(view), .. } => {
+            let value = |id: &crate::ir::ArgumentId| (trial.launch.arguments[id.index()].value as u64).max(1);
+            let coordinates =
+                view.shape.iter().zip(&view.strides).map(|(extent, stride)| element / value(stride) % value(extent));
+            format!("{}[{:?}]", memory.name, coordinates.collect::<Vec<_>>())
+        }
+        Space::Shared if memory.len.as_integer() == Some(1) => memory.name.clone(),
+        _ => format!("{}[{element}]", memory.name),
+    };
+    for len in &memory.inner {
+        size /= len;
+        text += &format!("[{}]", within / size);
+        within %= size;
+    }
+    text
+}
+
+/// What an access does: "reads" and "read".
+fn verb(statement: &Statement) -> (&'static str, &'static str) {
+    match statement.kind {
+        StatementKind::Load { .. } => ("reads", "read"),
+        StatementKind::Atomic { op: AtomicOp::Load, .. } => ("loads", "loaded"),
+        StatementKind::Atomic { op: AtomicOp::Store, .. } => ("stores to", "stored"),
+        StatementKind::Atomic { op: AtomicOp::Add, .. } => ("adds to", "added to"),
+        _ => ("writes", "written"),
+    }
+}
+
+/// "on line 21 with half = 64".
+fn place(kernel: &Kernel, act: &Act) -> String {
+    let values =
+        act.loop_values().into_iter().map(|(id, value)| format!("{} = {value}", kernel.describe(&kernel.variable(id))));
+    let values = values.collect::<Vec<_>>().join(", ");
+    format!(
+        "on line {}{}{values}",
+        kernel.sites[act.statement.site].line,
+        if values.is_empty() { "" } else { " with " }
+    )
+}
+
+fn launch_note(kernel: &Kernel, trial: &Trial) -> String {
+    let launch = &trial.launch;
+    let blocks = if launch.block_count() == 1 {
+        "1 block".into()
+    } else {
+        format!("{} blocks", position(launch.grid, launch.grid))
+    };
+    let shown = kernel.arguments.iter().filter(|(id, argument)| match argument.kind {
+        ArgumentKind::Value => !argument.ty.is_float(),
+        ArgumentKind::Length => launch.arguments[id.index()].value < AMPLE,
+        ArgumentKind::Address => false,
+    });
+    let mut values: Vec<String> =
+        shown.map(|(id, argument)| format!("{} = {}", argument.name, launch.arguments[id.index()])).collect();
+    values.extend(
+        trial
+            .cells
+            .iter()
+            .take(4)
+            .map(|(&(memory, offset), value)| format!("{} = {value}", cell(kernel, trial, memory, offset))),
+    );
+    let contents = match trial.filling {
+        Filling::Below(1) => ", and buffers of zeros",
+        Filling::Indices => ", and buffers that hold 0, 1, 2, ...",
+        Filling::Below(_) => "",
+    };
+    format!(
+        "seen on a launch of {blocks}{}{}{contents}",
+        if values.is_empty() { "" } else { " with " },
+        values.join(", ")
+    )
+}
+
+/// The error for a fault of one thread: an index out of bounds, or a read of what nothing wrote.
+pub fn alone(kernel: &Kernel, Witness { trial, fault }: &Witness) -> Option<Diagnostic> {
+    let (Fault::FailedCheck { at, .. } | Fault::Unwritten { read: at, .. }) = fault else { return None };
+    let who = thread(kernel, trial, at, at.block != [0; 3]);
+    let (tag, message, help) = match (fault, &at.statement.kind) {
+        (Fault::Unwritten { memory, offset, .. }, _) => (
+            Tag::UnwrittenShared,
+            format!("{who} {} `{}`, which no thread has written", verb(at.statement).0, cell(kernel, trial, *memory, *offset)),
+            "shared memory starts with no value: write this cell before a barrier (a neutral value will do), or skip the read".into(),
+        ),
+        (Fault::FailedCheck { bound: Some((index, len)), .. }, StatementKind::Check(check)) => {
+            let (CheckKind::Index { name, .. } | CheckKind::Range { name, .. }) = &check.kind else { return None };
+            let what = if matches!(check.kind, CheckKind::Index { .. }) { "index" } else { "a range that ends at" };
+            let (index, help) = match *index as u64 as i64 {
+                negative @ ..0 => (negative.into(), "guard the access so that the subtraction cannot go below zero".into()),
+                _ => (*index, format!("keep it within the {len} elements by a guard or a contract, or make `{name}` longer")),
+            };
+            (Tag::OutOfBounds, format!("{who} uses {what} {index} in `{name}`, which has {len} elements"), help)
+        }
+        _ => return None,
+    };
+    let notes = vec![format!("this happens {}", place(kernel, at)), launch_note(kernel, trial)];
+    Some(Diagnostic { tag, site: at.statement.site, message, notes, help, related: Vec::new() })
+}
+
+/// The error for a race or for unordered atomics.
+pub fn clash(
+    trace: &mut Trace,
+    Witness { trial, fault }: &Witness,
+    pairs: &[Pair],
+    passes: &dyn Fn(&Kernel) -> bool,
+) -> Option<Diagnostic> {
+    let (Fault::Race { memory, offset, first, second } | Fault::UnorderedAtomics { memory, offset, first, second }) =
+        fault
+    else {
+        return None;
+    };
+    let (kernel, is_race, across) = (trace.kernel, matches!(fault, Fault::Race { .. }), first.block != second.block);
+    // The reader comes first in the sentence.
+    let (a, b) = if verb(second.statement).1 == "read" || verb(second.statement).1 == "loaded" {
+        (second, first)
+    } else {
+        (first, second)
+    };
+    let ([who, other], name) = (
+        [a, b].map(|act| thread(kernel, trial, act, across || act.block != [0; 3])),
+        cell(kernel, trial, *memory, *offset),
+    );
+    let [(does, done), (other_does, other_done)] = [a, b].map(|act| verb(act.statement));
+    let gap = if across { "nothing orders the two blocks" } else { "no barrier lies between" };
+    let same_statement = std::ptr::eq(a.statement, b.statement) && a.loop_values() == b.loop_values();
+    let advice = match (is_race, same_statement || done == other_done, across) {
+        (false, ..) => {
+            "put a barrier between the two; if any order is right, say so with `swap` for a store or `fetch_add(0)` for a load"
+        }
+        (_, true, _) => "give each thread cells of its own, let one thread write, or make the elements `Atomic`",
+        (_, _, true) => "write to a second buffer, or split the work into two launches",
+        _ => {
+            "read into a local variable, call `sync_threads()`, and only then write; a loop needs a barrier after the write too"
+        }
+    };
+    let barrier = (!same_statement)
+        .then(|| repair::barrier(kernel, [first.statement, second.statement], across, passes))
+        .flatten();
+    let help = barrier.or_else(|| {
+        repair::contract(trace, pairs, passes)
+            .map(|contract| format!("if such a launch is not meant, {contract}; otherwise {advice}"))
+    });
+    let related = (a.statement.site != b.statement.site)
+        .then(|| (b.statement.site, format!("{other} {other_does} `{name}` here, while {who} {does} it")));
+    Some(Diagnostic {
+        tag: if is_race { Tag::DataRace } else { Tag::UnorderedAtomics },
+        site: a.statement.site,
+        message: format!("{who} {does} `{name}` while {other} {other_does} it"),
+        notes: vec![
+            format!("{done} {}, {other_done} {}, and {gap}", place(kernel, a), place(kernel, b)),
+            launch_note(kernel, trial),
+        ],
+        help: help.unwrap_or(advice.into()),
+        related: related.into_iter().collect(),
+    })
+}
+
+/// The error for a race that is neither ruled out nor shown, if there is one.
+pub fn unproven(trace: &mut Trace, pairs: &[Pair], passes: &dyn Fn(&Kernel) -> bool) -> Option<Diagnostic> {
+    let kernel = trace.kernel;
+    let Some(pair) = pairs.first() else {
+        return trace.exhausted.then(|| Diagnostic {
+            tag: Tag::Unproven,
+            site: kernel.site.unwrap_or(SiteId::new(0)),
+            message: format!(
+                "the prover used up its steps before it could show that `{}` is free of races",
+                kernel.name
+            ),
+            notes: Vec::new(),
+            help: "write repeated accesses as a loop, or split the kernel in two".into(),
+            related: Vec::new(),
+        });
+    };
+    let symbols = &trace.theory.symbols;
+    let place =
+        [&pair.first, &pair.second].into_iter().flat_map(|event| event.coordinates.iter().chain([&event.offset]));
+    let sources = symbols.closure(place.flat_map(|poly| poly.symbols()));
+    let loaded = trace.reads.iter().find(|read| sources.contains(&read.0)).map(|read| &kernel.memories[read.1].name);
+    let opaque = sources.iter().any(|&symbol| {
+        let free = matches!(symbols[symbol].definition, Definition::Input | Definition::Unknown { .. });
+        free && symbols[symbol].level == Level::Thread
+            && !trace.inputs.is_position(symbol)
+            && !trace.loops.contains_key(&symbol)
+    });
+    let missing = match loaded {
+        Some(name) => format!("the index depends on values loaded from `{name}`, and nothing says that they differ between threads"),
+        None if opaque => "the index depends on a value that the prover cannot follow, and nothing says that it differs between threads".into(),
+        None => "nothing says that different threads use different indices there, and no launch was found on which they clash".into(),
+    };
+    let [(a, first), (b, second)] =
+        [&pair.first, &pair.second].map(|event| (event.statement, &kernel.sites[event.statement.site]));
+    let whom = match pair.reach {
+        Reach::SameBlock => "another thread of its block",
+        Reach::OtherBlock => "a thread of another block",
+        Reach::Anywhere => "another thread",
+    };
+    let advice = "for a scatter make the elements `Atomic` and `store` with `Relaxed`, which costs no more; for ranges take `Offsets`; \
+                  or vouch for the access with `get_unchecked_mut` in `unsafe`";
+    Some(Diagnostic {
+        tag: Tag::Unproven,
+        site: b.site,
+        message: format!(
+            "cannot prove that no thread {} `{}` while {whom} {} the same cell as `{}`",
+            verb(b).0,
+            second.text,
+            verb(a).0,
+            first.text
+        ),
+        notes: vec![missing],
+        help: repair::contract(trace, pairs, passes).unwrap_or(advice.into()),
+        related: (a.site != b.site)
+            .then(|| (a.site, format!("this may be the same cell as `{}` on line {}", second.text, second.line)))
+            .into_iter()
+            .collect(),
+    })
+}

@@ -1,0 +1,141 @@
+//! Looks for one barrier or one contract that mends a kernel. Each is tried on the IR before it is suggested.
+
+use crate::check::arithmetic::{Answer, Formula, Poly};
+use crate::check::prover::{Pair, Reach};
+use crate::check::symbolic::Trace;
+use crate::ir::*;
+
+const MOST_TRIES: usize = 4;
+const SCREENING_STEPS: u64 = 5000;
+
+/// The way to a statement: in each block its position, and which of its blocks holds the rest.
+type Route = Vec<(usize, usize)>;
+
+fn route(block: &Block, target: &Statement) -> Option<Route> {
+    block.iter().enumerate().find_map(|(at, statement)| {
+        if std::ptr::eq(statement, target) {
+            return Some(vec![(at, 0)]);
+        }
+        let mut nested = statement.kind.blocks().into_iter().enumerate();
+        nested.find_map(|(side, nested)| Some([vec![(at, side)], route(nested, target)?].concat()))
+    })
+}
+
+/// The lines that a statement of `block` covers in the function whose text that block is.
+fn lines(kernel: &Kernel, block: &Block, statement: &Statement) -> (u32, u32) {
+    let chain = |statement: &Statement| -> Vec<SiteId> {
+        std::iter::successors(Some(statement.site), |site| kernel.sites[*site].caller).collect()
+    };
+    let depth = block.iter().map(|statement| chain(statement).len()).min().unwrap_or(1);
+    let sites = chain(statement);
+    let site = &kernel.sites[sites[sites.len() - depth]];
+    (site.line, site.end_line.max(site.line))
+}
+
+/// Where a barrier before the position `at` of `block` would stand in the source, if between two lines.
+fn describe_gap(kernel: &Kernel, block: &Block, at: usize) -> Option<String> {
+    let before = block[..at].iter().map(|statement| lines(kernel, block, statement).1).max();
+    let after = block[at..].iter().map(|statement| lines(kernel, block, statement).0).min();
+    match (before, after, block[..at].last().map(|previous| &previous.kind)) {
+        (Some(before), Some(after), _) if before >= after => None,
+        (Some(line), _, Some(StatementKind::If { then, .. }))
+            if !matches!(then[..], [Statement { kind: StatementKind::Break(_), .. }]) =>
+        {
+            Some(format!("after the `if` that ends on line {line}"))
+        }
+        (_, Some(line), _) if at > 0 => Some(format!("before line {line}")),
+        (Some(line), ..) => Some(format!("after the statement on line {line}")),
+        _ => after.map(|line| format!("before line {line}")),
+    }
+}
+
+/// Advice to add a barrier, if one between the two accesses or at the end of a loop around them will do.
+pub fn barrier(
+    kernel: &Kernel,
+    accesses: [&Statement; 2],
+    across: bool,
+    passes: &dyn Fn(&Kernel) -> bool,
+) -> Option<String> {
+    let mut routes = [route(&kernel.body, accesses[0])?, route(&kernel.body, accesses[1])?];
+    routes.sort();
+    let shared = routes[0].iter().zip(&routes[1]).take_while(|(a, b)| a == b).count().min(routes[0].len() - 1);
+    let (op, call) =
+        if across { (Collective::SyncGrid, "sync_grid") } else { (Collective::SyncThreads, "sync_threads") };
+    let mut tries = 0;
+    for depth in (0..=shared).rev() {
+        let (from, to) = (routes[0][depth].0, routes[1][depth].0);
+        let block = routes[0][..depth].iter().fold(&kernel.body, |block, &(at, side)| block[at].kind.blocks()[side]);
+        let gap = |at: usize| Some((at, describe_gap(kernel, block, at)?));
+        let mut gaps = vec![(from + 1..=to).find_map(gap), (from + 1..=to).rev().find_map(gap)];
+        gaps.extend((depth > 0).then(|| (to + 1..=block.len()).find_map(gap)));
+        gaps.dedup();
+        for (at, place) in gaps.into_iter().flatten() {
+            let mut repaired = kernel.clone();
+            let block = routes[0][..depth]
+                .iter()
+                .fold(&mut repaired.body, |block, &(at, side)| block[at].kind.blocks_mut().swap_remove(side));
+            block.insert(
+                at,
+                Statement {
+                    site: accesses[0].site,
+                    kind: StatementKind::Collective { op, operands: Vec::new(), result: None },
+                },
+            );
+            if passes(&repaired) {
+                return Some(format!("add `{call}();` {place}"));
+            }
+            tries += 1;
+            if tries == 2 * MOST_TRIES {
+                return None;
+            }
+        }
+    }
+    None
+}
+
+/// Advice to add a contract, if a simple one rules out all the races.
+pub fn contract(trace: &mut Trace, pairs: &[Pair], passes: &dyn Fn(&Kernel) -> bool) -> Option<String> {
+    let (kernel, pair) = (trace.kernel, pairs.first()?);
+    let symbols = &trace.theory.symbols;
+    let in_address = symbols.closure(pair.first.offset.symbols().chain(pair.second.offset.symbols()));
+    let in_guards = symbols.closure(
+        [&pair.first, &pair.second]
+            .into_iter()
+            .flat_map(|event| event.reached.decisions(&trace.start).formula.symbols()),
+    );
+    let arguments = |among: &std::collections::BTreeSet<_>| -> Vec<(Expr, Poly)> {
+        let integers = kernel
+            .arguments
+            .iter()
+            .filter(|(id, argument)| argument.ty.is_integer() && among.contains(&trace.inputs.arguments[id.index()]));
+        integers.map(|(id, _)| (kernel.argument(id), trace.inputs.arguments[id.index()].into())).collect()
+    };
+    let mut candidates: Vec<(Expr, Formula)> = Vec::new();
+    for (wide, width) in arguments(&in_address) {
+        let sizes = [1, kernel.block[0], kernel.threads_per_block()]
+            .map(|size| (Expr::integer(wide.ty, size.into()), Poly::from(i128::from(size))));
+        let others = arguments(&in_guards).into_iter().filter(|other| other.0 != wide && other.0.ty == wide.ty);
+        candidates.extend(
+            others
+                .chain(sizes)
+                .map(|(least, poly)| (wide.clone().binary(BinaryOp::Ge, least), Formula::at_most(&poly, &width))),
+        );
+    }
+    for axis in (0..kernel.grid_rank).rev().filter(|_| pair.reach != Reach::SameBlock) {
+        let one = Expr::position(Position::GridDim, axis).binary(BinaryOp::Eq, Expr::usize(1));
+        candidates.push((one, Formula::equal(&trace.inputs.grid[axis].into(), &1.into())));
+    }
+    candidates.dedup();
+    let site = pair.first.statement.site;
+    let mut promising = candidates.into_iter().take(24).filter(|(_, formula)| {
+        let possible = trace.theory.prove(&pair.first.reached, &formula.negated()).is_none();
+        possible
+            && pairs.iter().all(|pair| matches!(pair.solve(trace, formula, SCREENING_STEPS), Answer::Impossible(_)))
+    });
+    let (holds, _) = promising.by_ref().take(MOST_TRIES).find(|(holds, _)| {
+        let mut repaired = kernel.clone();
+        repaired.contracts.push(Requirement { site, holds: holds.clone(), refusal: Refusal::Message(String::new()) });
+        passes(&repaired)
+    })?;
+    Some(format!("add `assert!({});` at the top of the kernel", kernel.describe(&holds)))
+}
