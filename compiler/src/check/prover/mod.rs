@@ -38,6 +38,7 @@ pub fn prove(kernel: &Kernel, converges: &dyn Fn(&Kernel) -> bool) -> Result<Pro
     let mut proofs = Proofs { written, proved: checks.proved, proved_if: checks.proved_if, ..Proofs::default() };
     proofs.requirements = checks.requirements.into_iter().chain(requirements(&trace, races.needs)).collect();
     for (site, offset, needs) in trace.wide.iter().filter(|_| !trace.exhausted) {
+        let offset = trace.spelled_out(offset);
         let common = if needs & !races.needs == 0 { gcd(offset.content(), offset.constant()) } else { 1 };
         let alignment = 1 << common.trailing_zeros().min(12);
         proofs.aligned.entry(*site).and_modify(|known| *known = alignment.min(*known)).or_insert(alignment);

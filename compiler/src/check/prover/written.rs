@@ -154,7 +154,7 @@ fn conditions(trace: &Trace, write: &Event, read: &Event, enforced: Needs) -> Op
     };
     let uniform = |formula: &Formula| {
         let mut inputs = symbols
-            .closure(formula.symbols())
+            .closure(formula.map(&mut |poly| trace.spelled_out(poly)).symbols())
             .into_iter()
             .filter(|symbol| symbols[*symbol].definition == Definition::Input);
         inputs.all(|symbol| symbols[symbol].level < Level::Thread || around.contains(&symbol))

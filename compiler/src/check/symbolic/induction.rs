@@ -9,8 +9,9 @@ use crate::check::arithmetic::{Definition, Formula, Interval, Level, Needs, Poly
 use crate::ir::Scalar;
 use std::collections::BTreeSet;
 
-/// Invariants that relate two values are looked for only among this many.
-const MOST_RELATED: usize = 4;
+/// Invariants are looked for among this many values; between two that do not feed each other, among fewer.
+const MOST_VALUES: usize = 8;
+const MOST_RELATED: usize = 3;
 
 pub(super) struct Carried {
     pub slot: usize,
@@ -247,12 +248,15 @@ impl Thread<'_> {
     /// Guesses invariants for the values that bear on addresses, and keeps those that together are inductive.
     fn find_invariants(&mut self, this: &Loop, pass: &Pass, carried: &mut [Carried], ends: &[(Symbol, Number)]) {
         let Some(back) = &pass.back else { return };
-        let wanted = |carried: &Carried| {
+        // Among the values that only decide branches, those that take turns at being constants choose between buffers.
+        let wanted = |at: usize| {
+            let (carried, (head, end)) = (&carried[at], &ends[at]);
+            let takes_turns = carried.start.poly.as_constant().is_some() && end.poly.split(*head).0 != 1.into();
             matches!(carried.course, Course::Varying(_))
                 && carried.ty != Scalar::Bool
-                && self.outline.indexes(carried.slot)
+                && (self.outline.indexes(carried.slot) || takes_turns)
         };
-        let chosen: Vec<usize> = (0..carried.len()).filter(|&at| wanted(&carried[at])).take(2 * MOST_RELATED).collect();
+        let chosen: Vec<usize> = (0..carried.len()).filter(|&at| wanted(at)).take(MOST_VALUES).collect();
         let (mut first, mut next, mut needs) = (Vec::new(), Vec::new(), 0);
         for &at in &chosen {
             self.make_start_exact(this, &mut carried[at]);
@@ -318,7 +322,11 @@ impl Thread<'_> {
             }
             guesses.extend(ceilings.iter().map(|ceiling| Formula::at_most(&own, ceiling)));
             guesses.extend([start, &0.into(), &1.into()].map(|floor| Formula::at_most(floor, &own)));
-            for (other, other_start) in first[..at].iter().filter(|_| first.len() <= MOST_RELATED) {
+            let coupled = |other: usize| {
+                let reads = |a: usize, b: usize| symbols.closure(next[a].1.symbols()).contains(&next[b].0);
+                first.len() <= MOST_RELATED || reads(at, other) || reads(other, at)
+            };
+            for (other, other_start) in (0..at).filter(|other| coupled(*other)).map(|other| &first[other]) {
                 let other = Poly::from(*other);
                 guesses.extend([Formula::at_most(&own, &other), Formula::at_most(&other, &own)]);
                 guesses.push(Formula::equal(&(&own + &other), &(start + other_start)));

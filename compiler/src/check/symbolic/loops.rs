@@ -274,7 +274,7 @@ impl<'k> Thread<'k> {
     pub(super) fn name(&mut self, value: &mut Poly, range: Interval, needs: Needs) -> Symbol {
         let symbol = self.trace.theory.symbols.input(Level::Thread, range);
         self.learn(Formula::equal(&symbol.into(), value), needs);
-        *value = symbol.into();
+        self.trace.names.insert(symbol, std::mem::replace(value, symbol.into()));
         symbol
     }
 

@@ -54,6 +54,8 @@ pub struct Trace<'k> {
     pub reads: Vec<(Symbol, MemoryId, Vec<Poly>)>,
     /// The loops that are not unrolled, by their iteration numbers.
     pub loops: BTreeMap<Symbol, LoopShape>,
+    /// The inputs that merely name a polynomial, such as a counter whose step is not a constant.
+    names: BTreeMap<Symbol, Poly>,
     /// Whether [`Options::bold`] would have made a difference.
     pub timid: bool,
     /// Whether a budget ran out, so that the lists are incomplete.
@@ -173,6 +175,7 @@ impl<'k> Trace<'k> {
             wide: Vec::new(),
             reads: Vec::new(),
             loops: BTreeMap::new(),
+            names: BTreeMap::new(),
             timid: false,
             exhausted: false,
         };
@@ -194,6 +197,11 @@ impl<'k> Trace<'k> {
         thread.block(&kernel.body);
         thread.trace.exhausted |= thread.trace.theory.symbols.exhausted;
         thread.trace
+    }
+
+    /// `poly` with each name replaced by what it names, which holds wherever `poly` was computed.
+    pub fn spelled_out(&self, poly: &Poly) -> Poly {
+        self.names.iter().rev().fold(poly.clone(), |poly, (name, value)| poly.substitute(*name, value))
     }
 }
 

@@ -198,7 +198,7 @@ impl<'t, 'k> Search<'t, 'k> {
 
     /// Tries a few launches of two blocks with ragged sizes, as far as the contracts allow.
     fn sample(&mut self, wanted: &dyn Fn(&Fault) -> bool) -> Option<Witness<'k>> {
-        const SIZES: [[i128; 4]; 2] = [[5, 7, 3, 9], [37, 21, 50, 19]];
+        const SIZES: [[i128; 4]; 2] = [[37, 21, 50, 19], [5, 7, 3, 9]];
         let mut tried = Vec::new();
         for (sizes, filling) in SIZES.into_iter().zip([Filling::Below(8), Filling::Below(1)]) {
             let mut wishes: Vec<Formula> = self.trace.start.steps().map(|step| step.fact.formula.clone()).collect();
@@ -206,8 +206,7 @@ impl<'t, 'k> Search<'t, 'k> {
             let mut best = None;
             for (symbol, size) in [(self.trace.inputs.grid[0], 2)].into_iter().chain(scalars) {
                 let (own, size) = (Poly::from(symbol), Poly::from(self.trace.theory.symbols[symbol].range.clamp(size)));
-                for wish in [Formula::equal(&own, &size), Formula::at_most(&size, &own), Formula::at_most(&own, &size)]
-                {
+                for wish in [1, 2, 8].map(|part| Formula::at_most(&size.floor_div(part), &own)) {
                     let question = Formula::all(wishes.iter().cloned().chain([wish.clone()]));
                     if let Answer::Open(model) =
                         self.trace.theory.solve(&Default::default(), &question, Effort::Full, SOLVER_STEPS / 8)

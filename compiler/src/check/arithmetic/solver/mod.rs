@@ -5,6 +5,7 @@
 //! is one of several cases that it tries in turn, so [`Answer::Impossible`] is a proof.
 
 mod case;
+mod digits;
 mod linear;
 mod model;
 mod products;
@@ -100,6 +101,7 @@ struct Progress {
 impl Search {
     fn run(&mut self, mut case: Case, effort: Effort, depth: u32, mut progress: Progress) -> Searched {
         let symbols = case.symbols;
+        while effort == Effort::Full && depth == 0 && self.compare_digits(&mut case, depth, &[false])? {}
         loop {
             let values = self.linear(&case)?;
             let mut model = Model::new(&case, &values);
@@ -118,7 +120,8 @@ impl Search {
             let stale = added.0 != progress.digits_at.0 || (split.is_none() && added.1 != progress.digits_at.1);
             if effort == Effort::Full && stale && progress.product_rounds == 0 {
                 progress.digits_at = added;
-                if self.compare_digits(&mut case, depth)? {
+                if self.compare_digits(&mut case, depth, &[false, true])? {
+                    while self.compare_digits(&mut case, depth, &[false])? {}
                     continue;
                 }
             }

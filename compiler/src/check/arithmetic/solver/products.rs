@@ -3,7 +3,7 @@
 use super::case::Case;
 use super::linear::{linearised, value_of};
 use super::{Constraint, Model, Reasons, Search};
-use crate::check::arithmetic::{Definition, Formula, Level, Monomial, Poly, Symbol, gcd};
+use crate::check::arithmetic::{Definition, Formula, Monomial, Poly, Symbol};
 
 /// The least value of each product, where its factors' ranges give one.
 pub fn ranges(case: &Case) -> Vec<Constraint> {
@@ -79,34 +79,9 @@ pub fn wrong_value(case: &Case, model: &mut Model) -> Option<(Poly, i128)> {
     Some((best, value))
 }
 
-/// What the symbols in the products of `poly` are multiplied by: candidates for a row's width.
-fn radices(case: &Case, poly: &Poly) -> Vec<Poly> {
-    let symbols = case.symbols;
-    let mut factors: Vec<Symbol> =
-        poly.varying().iter().filter(|term| term.0.is_product()).flat_map(|term| term.0.factors()).collect();
-    factors.sort_unstable();
-    factors.dedup();
-    let mut radices = Vec::new();
-    for &factor in &factors {
-        let coefficient = poly.split(factor).0;
-        let Some(&(_, leading)) = coefficient.varying().last() else { continue };
-        let common = gcd(coefficient.content(), coefficient.constant());
-        let radix = coefficient.times(leading.signum()).floor_div(common);
-        if symbols.level(&radix) <= symbols[factor].level && !radices.contains(&radix) {
-            radices.push(radix);
-        }
-    }
-    radices.sort_by_key(|radix| (radix.terms().last().map(|term| term.0.factors().count()), radix.terms().len()));
-    radices
-}
-
-fn has_both_signs(poly: &Poly) -> bool {
-    poly.terms().iter().any(|term| term.1 > 0) && poly.terms().iter().any(|term| term.1 < 0)
-}
-
 impl Search {
     /// Why `poly >= 0`, if that is quickly shown.
-    fn non_negative(&mut self, case: &Case, poly: &Poly, depth: u32) -> Option<Reasons> {
+    pub(super) fn non_negative(&mut self, case: &Case, poly: &Poly, depth: u32) -> Option<Reasons> {
         if case.symbols.range(poly).low >= 0 {
             return Some(0);
         }
@@ -116,68 +91,6 @@ impl Search {
             let linear_only = super::Progress { product_rounds: u32::MAX, ..Default::default() };
             branch.assume(&negative, 0).and_then(|()| self.run(branch, super::Effort::Quick, depth, linear_only)).err()
         })
-    }
-
-    /// The lemma behind `row * width + column`: if `q * w + r == 0` and `-w < r < w`, then `q` and `r` are 0.
-    /// It is tried on each equation, and on the difference of two. Returns whether it added anything.
-    pub(super) fn compare_digits(&mut self, case: &mut Case, depth: u32) -> Result<bool, Reasons> {
-        let nonlinear =
-            case.constraints.iter().filter(|constraint| constraint.equation && !constraint.poly.is_linear());
-        let equations: Vec<_> = nonlinear.map(|equation| (equation.clone(), radices(case, &equation.poly))).collect();
-        let mut attempts: Vec<(Poly, Reasons, &Poly)> = Vec::new();
-        for (at, (first, widths)) in equations.iter().enumerate() {
-            attempts.extend(widths.iter().map(|width| (first.poly.clone(), first.reasons, width)));
-            for (second, others) in &equations[..at] {
-                for width in widths.iter().filter(|width| others.contains(width)) {
-                    let (sum, difference) = (&first.poly + &second.poly, &first.poly - &second.poly);
-                    let shorter = if sum.terms().len() < difference.terms().len() { sum } else { difference };
-                    attempts.push((shorter, first.reasons | second.reasons, width));
-                }
-            }
-        }
-        // An equation that defines a quotient or a loop's counter compares nothing, so those come last.
-        let mut attempts: Vec<_> =
-            attempts.into_iter().map(|(poly, reasons, width)| (poly.divide(width), reasons, width)).collect();
-        attempts.retain(|((quotient, _), _, width)| {
-            has_both_signs(quotient) || quotient.as_constant().is_some() || case.symbols.level(width) <= Level::Block
-        });
-        attempts.sort_by_key(|((quotient, rest), ..)| (quotient.varying().len() == 1, rest.terms().len()));
-        for ((quotient, rest), reasons, width) in attempts {
-            self.work += 20;
-            if quotient.as_constant().is_some() {
-                // Two equations with the same products: their difference is a linear one.
-                if quotient.terms().is_empty() && rest.is_linear() && !rest.terms().is_empty() {
-                    let before = case.solved.len();
-                    case.add(&rest, true, reasons)?;
-                    if case.solved.len() > before {
-                        return Ok(true);
-                    }
-                }
-                continue;
-            }
-            if self.work > self.limit || (quotient.varying().len() == 1 && !has_both_signs(&rest)) {
-                continue;
-            }
-            let common = gcd(quotient.content(), quotient.constant());
-            let (quotient, width) = (quotient.floor_div(common), width.times(common));
-            let mut side = |sign: i128| {
-                let beyond = [quotient.times(sign).plus(-1), rest.combine(-sign, &width, -1)];
-                self.refute(case, &Formula::all(beyond.map(Formula::non_negative)), depth)
-            };
-            let Some(sides) = side(1).and_then(|above| Some(above | side(-1)?)) else { continue };
-            let Some(sign) = self.non_negative(case, &width, depth) else { continue };
-            let before = (case.solved.len(), case.constraints.len());
-            for digit in [&quotient, &rest] {
-                let normal = Formula::zero(digit.clone());
-                if !case.constraints.iter().any(|known| known.equation && normal == Formula::Zero(known.poly.clone())) {
-                    case.add(digit, true, reasons | sides | sign)?;
-                }
-            }
-            if before != (case.solved.len(), case.constraints.len()) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// Multiplies bounds on a symbol by what the symbol is multiplied by, where the linear solution
