@@ -41,4 +41,8 @@ pub fn gpu() -> Device {
 mod manual {
     #[doc = include_str!("../../docs/language.md")]
     struct Language;
+    #[doc = include_str!("../../docs/checks.md")]
+    struct Checks;
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
 }
