@@ -5,7 +5,9 @@ use warpproof_compiler::{check::check, front::translate_file};
 fn errors(code: &str) -> Vec<String> {
     match translate_file(&code.replace("# use", "use")) {
         Err(errors) => errors.into_iter().map(|error| error.to_string()).collect(),
-        Ok(instances) => check(&instances[0].kernel, 227 << 10).err().into_iter().flatten().map(|error| error.to_string()).collect(),
+        Ok(instances) => {
+            check(&instances[0].kernel, 227 << 10).err().into_iter().flatten().map(|error| error.to_string()).collect()
+        }
     }
 }
 

@@ -1,9 +1,11 @@
 //! Code that compiles only if rustc reads an item's names as the front end does. None of it runs.
 
 mod attributes;
+mod inherent;
 mod methods;
 
 pub use attributes::refuse_attributes;
+pub use inherent::trait_members;
 
 use crate::runtime;
 use crate::scope::Uses;

@@ -94,7 +94,7 @@ fn digest(items: impl Iterator<Item = u64>) -> u64 {
 }
 
 #[gpu_device]
-fn iterators(a: u64, b: u64) -> [u64; 18] {
+fn iterators(a: u64, b: u64) -> [u64; 21] {
     let (step, table) = (b as usize + 1, [a, b, 3, a * b, 5, 6, 7]);
     [
         digest((a..b).rev()),
@@ -115,6 +115,9 @@ fn iterators(a: u64, b: u64) -> [u64; 18] {
         table.iter().position(|&x| x == 5).map_or(99, |i| i as u64),
         table.iter().any(|x| *x > 100) as u64 + 2 * (a..b).all(|x| x < 13) as u64 + 4 * (a..b).contains(&5) as u64,
         (1..a % 9).product::<u64>() + (a..b).count() as u64,
+        (a..b).min().unwrap_or(99) * 1000 + table.iter().max().as_ref().map_or(0, |most| **most),
+        table.chunks_exact(2).nth(a as usize).map_or(99, |pair| pair[1]),
+        (a..b).find(|x| x % 7 == 6).unwrap_or(99),
     ]
 }
 
@@ -213,7 +216,7 @@ fn inference(a: u64, _: u64) -> [u64; 6] {
 agrees_with_rust! {
     order(u64) -> 10 on SMALL, exactly;
     loops(u64) -> 6 on SMALL, exactly;
-    iterators(u64) -> 18 on SMALL, exactly;
+    iterators(u64) -> 21 on SMALL, exactly;
     patterns(u64) -> 7 on SMALL, exactly;
     closures(u64) -> 5 on SMALL, exactly;
     inference(u64) -> 6 on SMALL, exactly;

@@ -58,7 +58,7 @@ macro_rules! integer {
 
             agrees_with_rust! {
                 common($t) -> 64 on EDGES, exactly;
-                by_sign($t) -> 6 on EDGES, exactly;
+                by_sign($t) -> 9 on EDGES, exactly;
             }
         }
     )*};
@@ -67,7 +67,7 @@ macro_rules! integer {
 macro_rules! unsigned {
     ($t:ident) => {
         #[gpu_device]
-        fn by_sign(a: $t, b: $t) -> [u64; 6] {
+        fn by_sign(a: $t, b: $t) -> [u64; 9] {
             [
                 a.div_ceil(b.max(1)) as u64,
                 (a / 2).next_multiple_of((b / 2).max(1)) as u64,
@@ -75,6 +75,9 @@ macro_rules! unsigned {
                 a.is_power_of_two() as u64,
                 (a / 2).next_power_of_two() as u64,
                 a.midpoint(b) as u64,
+                optional(a.checked_add_signed(b.cast_signed())),
+                a.saturating_add_signed(b.cast_signed()) as u64,
+                optional((a as i32).try_into().ok()),
             ]
         }
     };
@@ -83,7 +86,7 @@ macro_rules! unsigned {
 macro_rules! signed {
     ($t:ident) => {
         #[gpu_device]
-        fn by_sign(a: $t, b: $t) -> [u64; 6] {
+        fn by_sign(a: $t, b: $t) -> [u64; 9] {
             [
                 a.max(-$t::MAX).abs() as u64,
                 a.wrapping_abs() as u64,
@@ -91,6 +94,9 @@ macro_rules! signed {
                 a.signum() as u64,
                 a.is_positive() as u64 + 2 * b.is_negative() as u64,
                 b.cast_unsigned() as u64,
+                u8::try_from(a).map(u64::from).unwrap_or(999),
+                optional($t::try_from(a as u32).ok()),
+                optional($t::try_from(i64::wrapping_mul(a as i64, 3)).ok()),
             ]
         }
     };

@@ -13,6 +13,9 @@ const MAX_INSTANCES: usize = 10_000;
 /// Of expressions and types within one function. It keeps the compiler's stack small.
 const MAX_NESTING: usize = 200;
 
+/// The methods of numbers whose signatures in the library are not quite std's, so that the CPU runs the library's.
+const UNLIKE_STD: [&str; 5] = ["into", "then", "then_some", "try_from", "try_into"];
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Declaration {
     Item(ItemId),
@@ -176,9 +179,7 @@ impl Typer {
         }
         if in_library {
             match callee.owner.as_ref().and_then(|owner| self.types.scalar(owner)) {
-                Some(scalar)
-                    if signature.ident != "into" && signature.ident != "then" && signature.ident != "then_some" =>
-                {
+                Some(scalar) if !UNLIKE_STD.iter().any(|method| signature.ident == method) => {
                     callee.origin = Origin::Number(scalar)
                 }
                 _ => callee.builtin = intrinsic(block),

@@ -77,19 +77,20 @@ impl Typer {
                 let (head, generics) = match special.as_str() {
                     "Atomic" => (Head::Atomic, "<T>"),
                     "View" | "ViewMut" => (Head::View { mutable: special == "ViewMut" }, "<T, const R: usize>"),
-                    "Iterator" | "Unsigned" => (Head::Iterator, "<T>"),
+                    "Iterator" | "Signed" | "Unsigned" => (Head::Iterator, "<T>"),
                     _ => return refuse("integers have at most 64 bits, and text is `u8`"),
                 };
                 let inner = self.names.child(Names::LIBRARY);
                 let arguments = self.bind_generics(&syn::parse_str(generics)?, &segment.arguments, scope, inner)?;
-                if special != "Unsigned" {
+                if !matches!(special.as_str(), "Signed" | "Unsigned") {
                     return Ok(Ty::new(head, arguments));
                 }
-                let unsigned = |scalar: Scalar| match scalar {
-                    Scalar::Usize | Scalar::Isize => Some(Scalar::Usize),
-                    _ => Scalar::unsigned(scalar.size()),
+                let counterpart = |scalar: Scalar| {
+                    let sign = if special == "Signed" { 'i' } else { 'u' };
+                    let sized = matches!(scalar, Scalar::Usize | Scalar::Isize).then(|| "size".into());
+                    Scalar::named(&format!("{sign}{}", sized.unwrap_or_else(|| scalar.bits().to_string())))
                 };
-                Ok(self.types.scalar(&arguments[0]).and_then(unsigned).map_or_else(Ty::unit, Ty::from))
+                Ok(self.types.scalar(&arguments[0]).and_then(counterpart).map_or_else(Ty::unit, Ty::from))
             }
             _ => refuse("name a type here"),
         }

@@ -1,8 +1,8 @@
 //! The language's own items, written in the language so that they are checked and not trusted.
 //!
 //! The `.in` files beside this one are Rust with three liberties: `intrinsic!(NAME)` as a whole body
-//! stands for a [`Builtin`], an `impl<T: CLASS> T` serves a [`class`] of numbers, and `Unsigned<T>` is
-//! the unsigned integer of `T`'s size. They are indexed by their indentation and parsed item by item,
+//! stands for a [`Builtin`], an `impl<T: CLASS> T` serves a [`class`] of numbers, and `Unsigned<T>` and
+//! `Signed<T>` are the integers of `T`'s size. They are indexed by their indentation and parsed item by item,
 //! since a kernel uses few of them and proc macros run unoptimised.
 
 use super::tree::Builtin;
