@@ -115,7 +115,7 @@ fn iterators(a: u64, b: u64) -> [u64; 21] {
         table.iter().position(|&x| x == 5).map_or(99, |i| i as u64),
         table.iter().any(|x| *x > 100) as u64 + 2 * (a..b).all(|x| x < 13) as u64 + 4 * (a..b).contains(&5) as u64,
         (1..a % 9).product::<u64>() + (a..b).count() as u64,
-        (a..b).min().unwrap_or(99) * 1000 + table.iter().max().as_ref().map_or(0, |most| **most),
+        (a..b).min().unwrap_or(99) * 1000 + table.iter().max().copied().as_ref().map_or(0, |most| *most),
         table.chunks_exact(2).nth(a as usize).map_or(99, |pair| pair[1]),
         (a..b).find(|x| x % 7 == 6).unwrap_or(99),
     ]
