@@ -1,6 +1,7 @@
 //! Chooses the `__global__` functions of a kernel: one for any launch and, where it pays, a faster one for usual launches.
 
 use super::lower::{Assumptions, Lowered, SMALL, lower};
+use super::reach::elements_of_a_block;
 use crate::check::Proofs;
 use crate::ir::{ArgumentId, ArgumentKind, BinaryOp, Expr, ExprKind, Kernel, Position, Scalar, Space, walk};
 use std::collections::BTreeSet;
@@ -72,8 +73,8 @@ fn sizes(kernel: &Kernel) -> BTreeSet<ArgumentId> {
 /// The conditions under which indices fit in 32 bits, and views are contiguous along their last axis.
 fn small_launch(kernel: &Kernel, sizes: &BTreeSet<ArgumentId>) -> Vec<Expr> {
     use BinaryOp::*;
-    let threads = u64::from(kernel.block[0].max(1));
-    let mut facts = vec![Expr::position(Position::GridDim, 0).binary(Le, Expr::usize(SMALL / threads))];
+    let mut facts =
+        vec![Expr::position(Position::GridDim, 0).binary(Le, Expr::usize(SMALL / elements_of_a_block(kernel)))];
     for size in sizes.iter().map(|id| kernel.argument(*id)) {
         let number = |value: i128| Expr::integer(size.ty, value);
         if size.ty.is_signed() {

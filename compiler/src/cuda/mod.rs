@@ -7,6 +7,7 @@ mod entries;
 mod helpers;
 mod lower;
 mod names;
+mod reach;
 mod shared;
 mod write;
 

@@ -117,6 +117,15 @@ fn loaded_bytes_are_picked_out_unless_they_become_words_again() {
 }
 
 #[test]
+fn indices_are_narrow_where_a_thread_takes_several_elements() {
+    let ptx = ptx("#[gpu_kernel(block = 64)] fn runs(x: &mut [u32]) {
+            let start = global_idx().x * 8;
+            for i in 0..8 { if start + i < x.len() { x[start + i] += 1; } }
+        }");
+    assert!(ptx.lines().all(|line| !(line.contains("setp.") && line.contains("64 "))), "{ptx}");
+}
+
+#[test]
 fn a_division_by_an_argument_is_a_multiplication() {
     let ptx = ptx("#[gpu_kernel(block = 64)]
         fn rows(out: &mut [usize], width: usize) { let i = global_idx().x; out[i] = i / width + i % width; }");
