@@ -23,8 +23,8 @@ pub fn decompose(signals: &mut [[f32; LEN]], levels: usize) {
     }
     sync_threads();
 
-    let mut len = LEN;
-    for _ in 0..levels {
+    for level in 0..levels {
+        let len = LEN >> level;
         let half = len / 2;
         for i in block_stride(half) {
             (next[i], signal[half + i]) = daubechies::filter(&current[..len], i);
@@ -34,10 +34,9 @@ pub fn decompose(signals: &mut [[f32; LEN]], levels: usize) {
             current[i] = next[i];
         }
         sync_threads();
-        len = half;
     }
 
-    for i in block_stride(len) {
+    for i in block_stride(LEN >> levels) {
         signal[i] = current[i];
     }
 }
