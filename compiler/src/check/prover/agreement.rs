@@ -4,7 +4,7 @@
 
 use super::pairs::assume_twice;
 use crate::check::arithmetic::{Answer, Effort, Formula, Level, Needs, Poly, Solver};
-use crate::check::symbolic::{Group, Options, Trace};
+use crate::check::symbolic::{Group, Trace};
 use crate::ir::{Kernel, Requirement, Statement};
 
 const STEPS: u64 = 10_000;
@@ -25,8 +25,7 @@ impl<'k> Agreement<'k> {
     /// Whether the threads of a group that reach this `if` together take one side of it, or make the
     /// same number of trips round this counted loop.
     pub fn holds(&mut self, statement: &Statement, group: Group) -> bool {
-        let trace =
-            self.trace.get_or_insert_with(|| Trace::new(self.kernel, Options { convergent: false, bold: false }));
+        let trace = self.trace.get_or_insert_with(|| Trace::new(self.kernel, false, false));
         let key = trace.group_key(group);
         let shared = if group == Group::Grid { Level::Grid } else { Level::Block };
         let (mut needs, mut work) = (0, trace.theory.work);

@@ -13,7 +13,7 @@ pub use pairs::{Pair, Reach};
 
 use super::Proofs;
 use super::arithmetic::{Formula, Needs, gcd};
-use super::symbolic::{Options, Trace};
+use super::symbolic::Trace;
 use super::witness;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Kernel, Refusal, Requirement};
@@ -49,7 +49,7 @@ pub fn prove(kernel: &Kernel, converges: &dyn Fn(&Kernel) -> bool) -> Result<Pro
 /// Tries first without asking the launcher about arithmetic that looks as if it is meant to wrap.
 fn search_races(kernel: &Kernel, most_work: u64) -> (Trace<'_>, Races<'_>) {
     let attempt = |bold| {
-        let mut trace = Trace::new(kernel, Options { convergent: true, bold });
+        let mut trace = Trace::new(kernel, true, bold);
         let races = races::decide(&mut trace, most_work);
         (trace, races)
     };

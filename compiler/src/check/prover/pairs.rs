@@ -24,7 +24,6 @@ pub struct Pair<'k> {
 
 /// Gives the solver `goal`, and a path for each of the two threads.
 pub(super) fn assume_twice(theory: &Theory, solver: &mut Solver, goal: &Formula, paths: [&Path; 2], shared: Level) {
-    solver.assume(&goal.clone().into());
     let interest = theory.symbols.closure(goal.symbols());
     theory.add_path(solver, paths[0], &interest, &|fact| fact.clone());
     // What the twin shares with the first thread need not be said again.
@@ -34,6 +33,7 @@ pub(super) fn assume_twice(theory: &Theory, solver: &mut Solver, goal: &Formula,
             && common.iter().any(|known| known.formula.conjuncts().contains(&fact.formula));
         if repeated { Formula::TRUE.into() } else { twin(theory, fact, shared) }
     });
+    solver.assume(&goal.clone().into());
 }
 
 fn twin(theory: &Theory, fact: &Fact, shared: Level) -> Fact {

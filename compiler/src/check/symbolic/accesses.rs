@@ -61,6 +61,7 @@ impl<'k> Thread<'k> {
             guard: address.guard.clone(),
             loops: self.loops.clone(),
             later: Vec::new(),
+            fenced: false,
         });
         Some(address)
     }

@@ -9,8 +9,8 @@ use crate::check::arithmetic::{Definition, Fact, Formula, Interval, Level, Needs
 use crate::ir::{Block, Counter, Label, Statement};
 
 const MOST_TRIPS: i128 = 66;
-/// Unrolling one loop may run this many statements.
-const MOST_UNROLLED: u64 = 6000;
+/// Unrolling one loop may take as long as this many statements.
+const MOST_UNROLLED: u64 = 12_000;
 
 /// A counter's values: `start + k * step` below `end`.
 pub(super) struct Count {
@@ -130,11 +130,11 @@ impl<'k> Thread<'k> {
             None => None,
         };
         if self.rolled.contains(&this.label)
-            || !(this.summary.gains_by_unrolling || trips.is_some_and(|trips| trips <= 1))
+            || !((self.options.thorough && this.summary.gains_by_unrolling) || trips.is_some_and(|trips| trips <= 1))
         {
             return None;
         }
-        let (first_jump, first_step) = (self.jumps.len(), self.steps);
+        let (first_jump, first_step) = (self.jumps.len(), self.steps + self.trace.theory.work / 4);
         for trip in 0..=MOST_TRIPS {
             if trips == Some(trip) {
                 let mut exits = self.landing(first_jump, Jump::Break(this.label));
@@ -149,7 +149,9 @@ impl<'k> Thread<'k> {
             if !self.end_iteration(this, first_jump, falls_through) {
                 return Some(self.landing(first_jump, Jump::Break(this.label)));
             }
-            if self.steps - first_step > MOST_UNROLLED || (trips.is_none() && !self.decided.contains(&this.label)) {
+            if self.steps + self.trace.theory.work / 4 - first_step > MOST_UNROLLED
+                || (trips.is_none() && !self.decided.contains(&this.label))
+            {
                 break;
             }
         }
@@ -261,7 +263,9 @@ impl<'k> Thread<'k> {
             self.name(&mut value, (start.low, end.high.saturating_sub(1).max(start.low)).into(), count.needs)
         });
         self.learn(Formula::at_most(&count.start, &value), count.needs);
-        let inside = self.trace.theory.symbols.simplify(&Formula::less(&value, &count.end));
+        // A name's range takes for granted that there is a trip, so it must not decide this.
+        let inside = Formula::less(&value, &count.end);
+        let inside = if symbol.is_some() { inside } else { self.trace.theory.symbols.simplify(&inside) };
         self.state.path = self.state.path.deciding(Fact { formula: inside, needs: count.needs });
         count
             .slot
@@ -295,7 +299,11 @@ impl<'k> Thread<'k> {
                     inputs.range(inner..).next().is_some_and(|symbol| symbol.index() < self.trace.loops[inner].end)
                 });
                 let formula = match event.clocks.get(carried.slot) {
-                    Some(clock) => Formula::at_most(if clash { clock } else { &end.poly }, &ahead.poly),
+                    Some(clock) if clash => {
+                        let barrier = event.fenced && carried.slot == Group::Block.index();
+                        Formula::at_most(&clock.plus(barrier.into()), &ahead.poly)
+                    }
+                    Some(_) => Formula::at_most(&end.poly, &ahead.poly),
                     None if clash => continue,
                     None => Formula::equal(&end.poly, &ahead.poly),
                 };

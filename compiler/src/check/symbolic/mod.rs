@@ -28,11 +28,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// What the thread may take for granted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Options {
-    /// Every collective is reached by its whole group. Without this the clocks mean nothing.
-    pub convergent: bool,
-    /// Ask the launcher to rule out overflow even in what looks like a hash.
-    pub bold: bool,
+struct Options {
+    /// Without this the clocks mean nothing.
+    convergent: bool,
+    bold: bool,
+    /// Unroll loops and follow the cells of local arrays, where that may help.
+    thorough: bool,
 }
 
 /// All that the thread may do.
@@ -56,7 +57,7 @@ pub struct Trace<'k> {
     pub loops: BTreeMap<Symbol, LoopShape>,
     /// The inputs that merely name a polynomial, such as a counter whose step is not a constant.
     names: BTreeMap<Symbol, Poly>,
-    /// Whether [`Options::bold`] would have made a difference.
+    /// Whether being bold would have made a difference.
     pub timid: bool,
     /// Whether a budget ran out, so that the lists are incomplete.
     pub exhausted: bool,
@@ -94,6 +95,8 @@ pub struct Event<'k> {
     pub loops: Vec<Symbol>,
     /// What is known about those loops' next iterations.
     pub later: Vec<Fact>,
+    /// A block barrier is sure to follow before any jump.
+    fenced: bool,
 }
 
 pub struct LoopShape {
@@ -159,8 +162,17 @@ const MOST_STEPS: u64 = 200_000;
 const MOST_WORK: u64 = 400_000;
 
 impl<'k> Trace<'k> {
-    pub fn new(kernel: &'k Kernel, options: Options) -> Self {
-        let outline = Outline::new(kernel);
+    /// With `convergent`, every collective is taken to be reached by its whole group. With `bold`, the launcher
+    /// may be asked to rule out overflow even in what looks like a hash.
+    ///
+    /// A kernel that is too much for a thorough run gets a quicker one.
+    pub fn new(kernel: &'k Kernel, convergent: bool, bold: bool) -> Self {
+        let trace = Self::run(kernel, Options { convergent, bold, thorough: true });
+        if trace.exhausted { Self::run(kernel, Options { convergent, bold, thorough: false }) } else { trace }
+    }
+
+    fn run(kernel: &'k Kernel, options: Options) -> Self {
+        let outline = Outline::new(kernel, options.thorough);
         let mut theory = Theory::default();
         let inputs = Inputs::new(kernel, &mut theory.symbols);
         let trace = Trace {

@@ -4,8 +4,9 @@ use super::Group;
 use crate::ir::*;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Local arrays of up to this many integers are followed cell by cell.
+/// Local arrays of up to this many integers are followed cell by cell; of fewer, if they hold loaded data.
 const MOST_CELLS: u64 = 64;
+const MOST_CELLS_OF_DATA: u64 = 4;
 
 /// A variable, or all the cells of a local array.
 #[derive(Clone, Default)]
@@ -67,7 +68,7 @@ fn variables_of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<usiz
 }
 
 impl Outline {
-    pub fn new(kernel: &Kernel) -> Self {
+    pub fn new(kernel: &Kernel, follow_cells: bool) -> Self {
         let variables = kernel.variables.len();
         let mut outline = Outline {
             holders: vec![Holder::default(); variables + kernel.memories.len()],
@@ -91,8 +92,17 @@ impl Outline {
             }
         });
         let (indexing, deciding) = outline.read_statements(kernel);
-        outline.give_slots(kernel, indexing, true);
-        outline.give_slots(kernel, deciding, false);
+        let arrays = kernel.memories.iter().filter(|(_, memory)| follow_cells && matches!(memory.space, Space::Local));
+        let cells: BTreeMap<usize, (Scalar, u64)> = arrays
+            .filter_map(|(id, memory)| {
+                let (ty, holder) = (memory.scalar.filter(|ty| !ty.is_float())?, variables + id.index());
+                let cells = (memory.len.as_integer()? as u64).saturating_mul(memory.element_size) / ty.size();
+                (cells <= MOST_CELLS_OF_DATA || (cells <= MOST_CELLS && !outline.holds_data(kernel, holder)))
+                    .then_some((holder, (ty, cells)))
+            })
+            .collect();
+        outline.give_slots(kernel, &cells, indexing, true);
+        outline.give_slots(kernel, &cells, deciding, false);
         walk(&kernel.body, &mut |statement| {
             if let StatementKind::Assign { variable, value } = &statement.kind
                 && outline.holders[variable.index()].assignments == 1
@@ -144,16 +154,29 @@ impl Outline {
         (indexing, deciding)
     }
 
-    fn give_slots(&mut self, kernel: &Kernel, mut waiting: Vec<usize>, indexes: bool) {
+    /// Whether a value loaded from a buffer or from shared memory can flow into a holder.
+    fn holds_data(&self, kernel: &Kernel, holder: usize) -> bool {
+        let (mut seen, mut waiting) = (BTreeSet::new(), vec![holder]);
         while let Some(at) = waiting.pop() {
-            let (ty, cells) = match at.checked_sub(self.variables).map(|index| &kernel.memories[MemoryId::new(index)]) {
-                None => (kernel.variables[VariableId::new(at)].ty, 1),
-                Some(Memory { space: Space::Local, scalar: Some(ty), len, element_size, .. }) => {
-                    (*ty, (len.as_integer().unwrap_or(0) as u64).saturating_mul(*element_size) / ty.size())
-                }
-                Some(_) => continue,
-            };
-            if self.holders[at].slots.is_empty() && !ty.is_float() && (1..=MOST_CELLS).contains(&cells) {
+            if seen.insert(at) {
+                waiting.extend(&self.holders[at].sources);
+            }
+        }
+        let mut memories = seen.range(self.variables..).map(|at| &kernel.memories[MemoryId::new(at - self.variables)]);
+        memories.any(|memory| matches!(memory.space, Space::Global { .. } | Space::Shared))
+    }
+
+    fn give_slots(
+        &mut self,
+        kernel: &Kernel,
+        arrays: &BTreeMap<usize, (Scalar, u64)>,
+        mut waiting: Vec<usize>,
+        indexes: bool,
+    ) {
+        while let Some(at) = waiting.pop() {
+            let variable = (at < self.variables).then(|| (kernel.variables[VariableId::new(at)].ty, 1));
+            let Some((ty, cells)) = variable.or(arrays.get(&at).copied()) else { continue };
+            if self.holders[at].slots.is_empty() && !ty.is_float() {
                 let start = self.slots();
                 self.slots.extend((0..cells).map(|_| (at, ty)));
                 (self.holders[at].slots, self.holders[at].indexes) = (start..self.slots(), indexes);

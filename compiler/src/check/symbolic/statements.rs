@@ -1,14 +1,27 @@
 //! Statements, branches and checks.
 
 use super::state::{Form, State, Value};
-use super::{Branch, Jump, MOST_STEPS, MOST_WORK, Obligation, Path, Thread};
+use super::{Branch, Group, Jump, MOST_STEPS, MOST_WORK, Obligation, Path, Thread};
 use crate::check::arithmetic::{Fact, Formula, Level};
 use crate::ir::{Block, Check, CheckKind, Expr, Statement, StatementKind};
 
 impl<'k> Thread<'k> {
     /// Returns whether the block's end can be reached.
     pub(super) fn block(&mut self, block: &'k [Statement]) -> bool {
-        block.iter().all(|statement| self.statement(statement))
+        let mut unfenced = self.trace.events.len();
+        block.iter().all(|statement| {
+            let goes_on = self.statement(statement);
+            match statement.kind {
+                StatementKind::Collective { op, .. } if Group::of(op) == Group::Block => {
+                    self.trace.events[unfenced..].iter_mut().for_each(|event| event.fenced = true);
+                }
+                StatementKind::If { .. } | StatementKind::Scope { .. } | StatementKind::Loop { .. }
+                    if !self.outline.summary(statement).exits.is_empty() => {}
+                _ => return goes_on,
+            }
+            unfenced = self.trace.events.len();
+            goes_on
+        })
     }
 
     fn statement(&mut self, statement: &'k Statement) -> bool {

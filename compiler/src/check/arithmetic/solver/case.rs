@@ -1,7 +1,8 @@
 //! One branch of the search: what is taken to be true in it.
 
 use super::{Constraint, Reasons};
-use crate::check::arithmetic::{Definition, Formula, Level, Poly, Symbol, Symbols};
+use crate::check::arithmetic::{Definition, Formula, Interval, Level, Monomial, Poly, Symbol, Symbols, gcd};
+use std::cell::Cell;
 use std::rc::Rc;
 
 /// Bounds from here on are left out until a number of that size turns up.
@@ -131,14 +132,55 @@ impl<'a> Case<'a> {
         self.constraints_added += 1;
         if equation {
             self.equations_added += 1;
+            if let Some((digits, more)) = self.constant_digits(&poly) {
+                return digits.iter().try_for_each(|digit| self.add(digit, true, reasons | more));
+            }
+            // The widest goes, so that a number is written in its digits and not the other way round.
+            let width =
+                |symbol: Symbol| (self.symbols[symbol].level > Level::Launch, self.symbols[symbol].range.size());
             let units = poly.varying().iter().filter(|term| term.1.abs() == 1 && poly.is_linear());
             let units = units.filter_map(|&(monomial, sign)| Some((monomial.as_symbol()?, sign)));
-            if let Some((symbol, sign)) = units.max_by_key(|&(symbol, _)| (self.symbols[symbol].level, symbol)) {
+            if let Some((symbol, sign)) = units.max_by_key(|&(symbol, _)| (width(symbol), symbol)) {
                 return self.solve_for(symbol, Poly::from(symbol).combine(1, &poly, -sign), reasons);
             }
         }
         self.constraints.push(Constraint { poly, equation, reasons });
         Ok(())
+    }
+
+    /// Splits `poly == 0` in two if its small terms can add up to only one multiple of what divides the others.
+    fn constant_digits(&self, poly: &Poly) -> Option<([Poly; 2], Reasons)> {
+        let mut sizes: Vec<i128> = poly.varying().iter().map(|term| term.1.abs()).collect();
+        sizes.sort_unstable();
+        sizes.dedup();
+        let mut radices: Vec<i128> = (1..sizes.len()).map(|at| sizes[at..].iter().copied().fold(0, gcd)).collect();
+        radices.dedup();
+        radices.into_iter().filter(|radix| *radix > 1).find_map(|radix| {
+            let (high, low) =
+                poly.partition(|monomial, coefficient| monomial != Monomial::ONE && coefficient % radix == 0);
+            let reasons = Cell::new(0);
+            let range = Interval::of(&low, |symbol| self.range(symbol, &reasons));
+            let multiple = range.high.div_euclid(radix).checked_mul(radix)?;
+            let single = range.size() < 1 << 100 && multiple - radix < range.low;
+            single.then(|| ([low.plus(-multiple), high.plus(multiple)], reasons.get()))
+        })
+    }
+
+    /// A symbol's range, narrowed by the constraints on it alone.
+    fn range(&self, symbol: Symbol, reasons: &Cell<Reasons>) -> Interval {
+        let mut range = self.symbols[symbol].range;
+        for known in &self.constraints {
+            if let [(monomial, sign)] = *known.poly.varying()
+                && monomial.as_symbol() == Some(symbol)
+            {
+                let constant = known.poly.constant();
+                let narrowed =
+                    range.narrow(if sign > 0 { (-constant, range.high) } else { (range.low, constant) }.into());
+                reasons.set(reasons.get() | if narrowed == range { 0 } else { known.reasons });
+                range = narrowed;
+            }
+        }
+        range
     }
 
     fn solve_for(&mut self, symbol: Symbol, value: Poly, reasons: Reasons) -> Result<(), Reasons> {

@@ -148,7 +148,7 @@ impl Search {
             near.extend(pool.extract_if(.., |known| symbols.iter().any(|symbol| known.poly.mentions(*symbol))));
         }
         self.work += 10 + case.constraints.len() as u64 + 3 * near.len() as u64;
-        match linear::solve(&near, &mut self.work) {
+        match linear::solve(&near, &mut self.work, self.limit) {
             Outcome::Impossible(reasons) => Some(reasons),
             Outcome::Values(_) => None,
         }

@@ -95,8 +95,8 @@ impl Row {
     }
 }
 
-/// `work` is raised by the number of rows handled.
-pub fn solve(constraints: &[&Constraint], work: &mut u64) -> Outcome {
+/// `work` is raised by the number of rows handled. Past `limit` no more rows are made.
+pub fn solve(constraints: &[&Constraint], work: &mut u64, limit: u64) -> Outcome {
     let mut columns: Vec<Monomial> = Vec::new();
     for constraint in constraints {
         for (monomial, _) in constraint.poly.varying() {
@@ -118,7 +118,7 @@ pub fn solve(constraints: &[&Constraint], work: &mut u64) -> Outcome {
     let mut values = vec![0; columns.len()];
     let mut branches = MOST_BRANCHES;
     let solved = eliminate_equations(equations, &mut rows, work).and_then(|steps| {
-        branch(rows, &mut values, &mut branches, work)?;
+        branch(rows, &mut values, &mut branches, work, limit)?;
         assign(&steps, &mut values);
         Ok(())
     });
@@ -174,16 +174,18 @@ fn eliminate_equations(mut equations: Vec<Row>, rows: &mut Vec<Row>, work: &mut 
 }
 
 /// Where elimination leaves a column no whole value, tries both sides of the gap.
-fn branch(rows: Vec<Row>, values: &mut [i128], branches: &mut u32, work: &mut u64) -> Result<(), Reasons> {
-    let steps = eliminate(rows.clone(), values.len(), work)?;
+fn branch(rows: Vec<Row>, values: &mut [i128], branches: &mut u32, work: &mut u64, limit: u64) -> Result<(), Reasons> {
+    let steps = eliminate(rows.clone(), values.len(), work, limit)?;
     values.fill(0);
-    let Some((column, above)) = assign(&steps, values).filter(|_| *branches > 0) else { return Ok(()) };
+    let Some((column, above)) = assign(&steps, values).filter(|_| *branches > 0 && *work < limit) else {
+        return Ok(());
+    };
     *branches -= 1;
     let mut reasons = 0;
     for (sign, constant) in [(1, -above), (-1, above - 1)] {
         let mut rows = rows.clone();
         rows.push(Row { terms: vec![(column, sign)], constant, reasons: 0 });
-        match branch(rows, values, branches, work) {
+        match branch(rows, values, branches, work, limit) {
             Ok(()) => return Ok(()),
             Err(more) => reasons |= more,
         }
@@ -215,7 +217,7 @@ fn insert(rows: &mut Vec<Row>, mut row: Row) -> Result<(), Reasons> {
     Ok(())
 }
 
-fn eliminate(given: Vec<Row>, columns: usize, work: &mut u64) -> Result<Vec<Step>, Reasons> {
+fn eliminate(given: Vec<Row>, columns: usize, work: &mut u64, limit: u64) -> Result<Vec<Step>, Reasons> {
     let (mut rows, mut steps) = (Vec::with_capacity(given.len()), Vec::new());
     for row in given {
         insert(&mut rows, row)?;
@@ -225,7 +227,7 @@ fn eliminate(given: Vec<Row>, columns: usize, work: &mut u64) -> Result<Vec<Step
         let bounds: Vec<Row> = rows.extract_if(.., |row| row.coefficient(column) != 0).collect();
         for lower in &bounds {
             let a = lower.coefficient(column);
-            if a < 0 || rows.len() == MOST_ROWS {
+            if a < 0 || rows.len() == MOST_ROWS || *work > limit {
                 continue;
             }
             for upper in &bounds {

@@ -157,7 +157,7 @@ impl Search {
         let ranges = products::ranges(case);
         let constraints: Vec<&Constraint> = case.constraints.iter().chain(&ranges).collect();
         self.work += 10 + 3 * constraints.len() as u64;
-        match linear::solve(&constraints, &mut self.work) {
+        match linear::solve(&constraints, &mut self.work, self.limit) {
             Outcome::Impossible(reasons) => Err(reasons),
             Outcome::Values(values) => Ok(values),
         }
