@@ -23,9 +23,11 @@ mod language;
 #[allow(missing_docs, reason = "only generated code names these items")]
 mod launch;
 pub mod prelude;
+mod tune;
 
 pub use buffer::{
-    Buffer, BufferView, BufferViewMut, Cast, Offset, OffsetsBuffer, PinnedBuffer, Readable, Slice, SliceMut, Writable,
+    Buffer, BufferView, BufferViewMut, Cast, Lent, Offset, OffsetsBuffer, PinnedBuffer, Readable, Slice, SliceMut,
+    Writable,
 };
 /// The version of cudarc whose streams and slices warpproof takes.
 pub use cudarc;
@@ -37,6 +39,7 @@ pub use graph::Graph;
 pub use grid::{Extent, Grid, GridOfRank, blocks, threads};
 pub use instance::{Instance, Instances};
 pub use language::items::*;
+pub use tune::Tuning;
 
 /// What generated code calls. It is not part of the interface, and can change in any release.
 #[doc(hidden)]

@@ -3,6 +3,7 @@
 mod access;
 mod cast;
 mod interop;
+mod lent;
 mod methods;
 mod offsets;
 mod pinned;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 pub(crate) use access::{Loan, Order};
 pub use access::{Readable, Writable};
 pub use cast::Cast;
+pub use lent::Lent;
 pub use offsets::{Offset, OffsetsBuffer};
 pub use pinned::PinnedBuffer;
 use region::Region;

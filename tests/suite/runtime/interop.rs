@@ -54,3 +54,25 @@ fn the_per_thread_stream_stays_on_its_thread() -> Result<()> {
     refused(elsewhere, InvalidArgument, &["per-thread stream"]);
     Ok(())
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn cudarc_takes_our_buffers_on_any_stream() -> Result<()> {
+    let device = warpproof_suite::gpu();
+    let own = device.stream().expect("it is a GPU");
+    for stream in [own.clone(), own.context().new_stream()?] {
+        let mut x = device.zeros::<u32>(1 << 20)?;
+        add::launch(&device, blocks(1), 1, &mut x)?;
+        stream.memset_zeros(&mut x.slice_mut(1..)?.as_cudarc()?)?;
+        add::launch(&device, blocks(1), 1, &mut x)?;
+        let seen = stream.clone_dtoh(&x.as_cudarc()?)?;
+        assert!(seen[0] == 2 && seen[1..].iter().all(|&x| x == 1));
+    }
+    Ok(())
+}
+
+#[test]
+fn the_cpu_has_nothing_to_lend_to_cudarc() -> Result<()> {
+    refused(Device::cpu().zeros::<u32>(1)?.as_cudarc(), InvalidArgument, &["a buffer of the CPU"]);
+    Ok(())
+}

@@ -9,6 +9,7 @@ mod kernels;
 mod limits;
 mod prints;
 mod streams;
+mod tuning;
 
 use warpproof::{Error, ErrorKind, Result};
 
