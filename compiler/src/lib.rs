@@ -9,3 +9,4 @@ pub mod front;
 pub mod interpreter;
 pub mod ir;
 pub mod nvrtc;
+pub mod report;

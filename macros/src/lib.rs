@@ -43,7 +43,7 @@ use proc_macro::TokenStream;
 /// | `instances()` | the constants that are listed: values, or tuples if there are several parameters |
 /// | `launch_with(constants, &device, grid, arguments...)` | `launch`, or an `Err` if they are not listed |
 ///
-/// While `WARPPROOF_EMIT` names a folder, the CUDA C of each instance is written there.
+/// While `WARPPROOF_EMIT` names a folder, the CUDA C and PTX of each instance are written there.
 #[proc_macro_attribute]
 pub fn gpu_kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     kernel::start(arguments.into(), item.into()).into()

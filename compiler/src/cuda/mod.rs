@@ -12,7 +12,8 @@ mod shared;
 mod write;
 
 use crate::check::Proofs;
-use crate::ir::{Collective, Expr, FloatMode, Kernel, StatementKind, walk};
+use crate::ir::{Collective, Expr, FloatMode, Kernel, StatementKind, VariableId, walk};
+use std::collections::BTreeSet;
 
 /// CUDA C for one instance, and what its launcher must know.
 #[derive(Clone, Debug)]
@@ -38,6 +39,8 @@ pub struct Emitted {
 pub struct Entry {
     pub name: String,
     pub condition: Expr,
+    /// The run-time checks that remain in it, by their `passed` variable.
+    pub checks: BTreeSet<VariableId>,
 }
 
 /// Writes one instance. The checks that `proofs` covers are left out.
@@ -66,7 +69,11 @@ pub fn emit(kernel: &Kernel, proofs: &Proofs) -> Emitted {
         options,
         entries: variants
             .iter()
-            .map(|variant| Entry { name: name(variant), condition: variant.condition.clone() })
+            .map(|variant| Entry {
+                name: name(variant),
+                condition: variant.condition.clone(),
+                checks: variant.lowered.checks.clone(),
+            })
             .collect(),
         derived: unit.derived.into_iter().map(|(_, value)| value).collect(),
         dynamic_shared: layout.dynamic,

@@ -1,6 +1,7 @@
 //! `#[gpu_kernel]`.
 
 mod description;
+mod files;
 mod instances;
 mod launcher;
 mod parameter;
@@ -9,6 +10,7 @@ mod plan;
 use crate::error::{report, unsupported};
 use crate::gather::{self, Gathered};
 use crate::{guard, input, scope};
+use files::EMIT_VARIABLE;
 use launcher::Launcher;
 use proc_macro2::{Group, Span, TokenStream};
 use quote::quote;
@@ -18,9 +20,6 @@ use warpproof_compiler::check::{self, Proofs};
 use warpproof_compiler::cuda::{self, Emitted};
 use warpproof_compiler::front::{self, Attribute, Instance};
 use warpproof_compiler::nvrtc::Toolchain;
-
-/// Names a folder for the CUDA C.
-const EMIT_VARIABLE: &str = "WARPPROOF_EMIT";
 
 pub fn start(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
     let item = match input::refuse_depth(arguments.clone()).and_then(|()| input::parse(tokens)) {
@@ -93,15 +92,11 @@ fn build(launcher: &Launcher, instances: &[Instance]) -> Result<TokenStream, Vec
     }
     let emitted: Vec<Emitted> =
         instances.iter().zip(&proofs).map(|(own, proofs)| cuda::emit(&own.kernel, proofs)).collect();
-    instances
-        .iter()
-        .zip(&emitted)
-        .try_for_each(|(instance, emitted)| write_source(instance, emitted))
-        .map_err(at_name)?;
     let compiled = toolchain.compile_all(&emitted.iter().collect::<Vec<_>>());
 
     let mut descriptions = Vec::new();
     for (index, compiled) in compiled.into_iter().enumerate() {
+        files::write(&instances[index].kernel, &emitted[index], compiled.as_ref().ok()).map_err(at_name)?;
         let compiled = compiled.map_err(at_name)?;
         descriptions.push(description::module(index, &instances[index], &proofs[index], &emitted[index], &compiled));
     }
@@ -131,16 +126,4 @@ fn prove(instances: &[Instance], shared_limit: u64) -> Result<Vec<Proofs>, Vec<s
 fn is_editor() -> bool {
     let program = std::env::current_exe().unwrap_or_default();
     program.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"rust-analyzer"))
-}
-
-fn write_source(instance: &Instance, emitted: &Emitted) -> Result<(), String> {
-    let Some(folder) = std::env::var_os(EMIT_VARIABLE).filter(|folder| !folder.is_empty()) else { return Ok(()) };
-    // The place tells kernels of one name apart.
-    let site = instance.kernel.site.map(|site| instance.kernel.sites[site].clone()).unwrap_or_default();
-    let name = format!("{} {} {}", instance.kernel.name, site.file.trim_end_matches(".rs"), site.line);
-    let words: Vec<&str> =
-        name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
-    let path = std::path::Path::new(&folder).join(words.join("-") + ".cu");
-    let written = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, &emitted.source));
-    written.map_err(|error| format!("{EMIT_VARIABLE} asks for {}, which cannot be written: {error}", path.display()))
 }

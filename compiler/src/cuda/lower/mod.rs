@@ -43,6 +43,8 @@ pub(super) struct Lowered {
     pub overflowing: BTreeSet<Label>,
     /// The loops that must look out for a failed check.
     pub watched: BTreeSet<Label>,
+    /// The checks that remain.
+    pub checks: BTreeSet<VariableId>,
     /// Whether a thread may go on after a failed check.
     pub survives_failure: bool,
     /// A rough count of the instructions that better assumptions could save.
@@ -193,6 +195,7 @@ impl Lowering<'_> {
             return None;
         }
         self.lowered.survives_failure = true;
+        self.lowered.checks.insert(check.passed);
         let kind = match &check.kind {
             CheckKind::Index { index, len, name } => {
                 let [index, len] = narrower.together([index, len]);
