@@ -39,6 +39,14 @@ pub fn gpu() -> Device {
 /// The examples of the manual, as doctests.
 #[cfg(doctest)]
 mod manual {
+    #[doc = include_str!("../../docs/tutorial.md")]
+    struct Tutorial;
+    #[doc = include_str!("../../docs/from-cuda.md")]
+    struct FromCuda;
+    #[doc = include_str!("../../docs/interop.md")]
+    struct Interop;
+    #[doc = include_str!("../../docs/tuning.md")]
+    struct Tuning;
     #[doc = include_str!("../../docs/language.md")]
     struct Language;
     #[doc = include_str!("../../docs/checks.md")]
