@@ -1,6 +1,8 @@
 //! `cargo xtask`.
 
 mod bundle;
+mod editor;
+mod package;
 
 use std::path::{Path, PathBuf};
 use std::time::Instant;
@@ -25,6 +27,13 @@ enum Task {
     Bundle { dir: PathBuf },
     /// Time the clean release build of a program with one kernel
     BuildTime,
+    /// Package the crates, and use them from outside the checkout
+    Package {
+        /// All of them if none is named
+        steps: Vec<package::Step>,
+    },
+    /// Test hover, go-to-definition and completion inside a kernel, through rust-analyzer
+    Editor,
 }
 
 fn main() -> Result<()> {
@@ -38,6 +47,8 @@ fn main() -> Result<()> {
         Task::Test { gpu } => test(&shell, gpu),
         Task::Bundle { dir } => bundle::write(&shell, &caller.join(dir)),
         Task::BuildTime => build_time(&shell),
+        Task::Package { steps } => package::run(&shell, &steps),
+        Task::Editor => editor::run(&shell),
     }
 }
 
@@ -75,13 +86,22 @@ fn build_time(shell: &Shell) -> Result<()> {
     let (root, scratch) = (shell.current_dir(), shell.create_temp_dir()?);
     let runtime = root.join("runtime");
     shell.change_dir(scratch.path());
-    cmd!(shell, "cargo init --quiet --name one-kernel --vcs none").run()?;
-    shell.copy_file(root.join("examples/dot.rs"), "src/main.rs")?;
-    shell.copy_file(root.join("Cargo.lock"), "Cargo.lock")?;
-    cmd!(shell, "cargo add --quiet --path {runtime}").run()?;
+    write_program(shell, &root, &format!("{{ path = {runtime:?} }}"))?;
     cmd!(shell, "cargo fetch --quiet").run()?;
     let start = Instant::now();
     cmd!(shell, "cargo build --release --target-dir target").run()?;
     println!("{:.1} s on {} cores", start.elapsed().as_secs_f64(), std::thread::available_parallelism()?);
     Ok(())
+}
+
+/// Makes the current folder a package with the dot product. `dependency` is where it gets warpproof, in TOML.
+fn write_program(shell: &Shell, root: &Path, dependency: &str) -> Result<()> {
+    let package = "[package]\nname = \"one-kernel\"\nedition = \"2024\"";
+    shell.write_file("Cargo.toml", format!("{package}\n[dependencies]\nwarpproof = {dependency}\n"))?;
+    shell.write_file("src/main.rs", shell.read_file(root.join("examples/dot.rs"))?)?;
+    Ok(shell.copy_file(root.join("Cargo.lock"), "Cargo.lock")?)
+}
+
+fn file_url(path: &Path) -> String {
+    format!("file:///{}", path.to_string_lossy().replace('\\', "/").trim_start_matches('/'))
 }

@@ -1,28 +1,29 @@
-//! The examples' own files, so that what is timed is what people read.
+//! The examples' own files, so that what is timed is what people read. `programs` is a link to their folder, which
+//! `cargo package` follows.
 
 #![allow(dead_code, clippy::duplicate_mod, reason = "each is a whole program, of which only the kernels are used")]
 
-#[path = "../../../../examples/best_block.rs"]
+#[path = "../../../programs/best_block.rs"]
 pub mod best_block;
-#[path = "../../../../examples/blur/kernel.rs"]
+#[path = "../../../programs/blur/kernel.rs"]
 pub mod blur;
-#[path = "../../../../examples/compact.rs"]
+#[path = "../../../programs/compact.rs"]
 pub mod compact;
-#[path = "../../../../examples/dot.rs"]
+#[path = "../../../programs/dot.rs"]
 pub mod dot;
-#[path = "../../../../examples/histogram.rs"]
+#[path = "../../../programs/histogram.rs"]
 pub mod histogram;
-#[path = "../../../../examples/matmul.rs"]
+#[path = "../../../programs/matmul.rs"]
 pub mod matmul;
-#[path = "../../../../examples/rotate.rs"]
+#[path = "../../../programs/rotate.rs"]
 pub mod rotate;
-#[path = "../../../../examples/row_distance.rs"]
+#[path = "../../../programs/row_distance.rs"]
 pub mod row_distance;
-#[path = "../../../../examples/softmax.rs"]
+#[path = "../../../programs/softmax.rs"]
 pub mod softmax;
-#[path = "../../../../examples/sum.rs"]
+#[path = "../../../programs/sum.rs"]
 pub mod sum;
-#[path = "../../../../examples/wavelet.rs"]
+#[path = "../../../programs/wavelet.rs"]
 pub mod wavelet;
-#[path = "../../../../examples/wavelet_levels.rs"]
+#[path = "../../../programs/wavelet_levels.rs"]
 pub mod wavelet_levels;
