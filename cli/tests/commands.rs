@@ -25,3 +25,19 @@ fn setup_names_the_fix_and_installs_nothing_when_pip_fails() {
 fn doctor_finds_a_bad_architecture() {
     assert!(failure_of(&["doctor"], "hopper").contains("problem  WARPPROOF_ARCH names `hopper`"));
 }
+
+#[test]
+fn explain_shows_one_section_for_each_tag() {
+    let explain = |tag: &[&str]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_cargo-warpproof"));
+        String::from_utf8(command.args(["warpproof", "explain"]).args(tag).output().unwrap().stdout).unwrap()
+    };
+    let tags = explain(&[]);
+    assert!(tags.lines().any(|tag| tag == "data-race"), "{tags}");
+    for tag in tags.lines() {
+        let text = explain(&[&format!("[{tag}]")]);
+        assert!(text.starts_with(&format!("## {tag}\n")) && text.contains("#[gpu_kernel"), "{text}");
+        assert!(!text.contains("\n# ") && !text.contains("\n## "), "{text}");
+    }
+    assert!(failure_of(&["explain", "race"], "").contains("there is no tag `race`, only divergent-barrier, "));
+}
