@@ -1,15 +1,13 @@
 //! `spin-wait`: a loop that goes round for ever unless another thread changes a cell that it keeps reading.
 
 mod paths;
-
 mod trip;
 
 use super::flow::Target;
 use super::slice::{Slice, written};
 use crate::diagnostic::{Diagnostic, Tag};
-use crate::ir::{Kernel, Label, Space, Statement, StatementKind, walk};
+use crate::ir::{AtomicOp, Expr, Kernel, Label, Space, Statement, StatementKind, walk};
 use paths::{Paths, others_can_write};
-
 use std::collections::BTreeSet;
 use trip::{Read, Trip};
 
@@ -34,7 +32,7 @@ fn polled(kernel: &Kernel, statement: &Statement, label: Label, body: &[Statemen
     let (mut has_collective, mut teamwork) = (false, BTreeSet::new());
     walk(body, &mut |nested| {
         has_collective |= matches!(nested.kind, StatementKind::Collective { .. });
-        teamwork.extend(written(nested));
+        teamwork.extend(written(nested).filter(|_| !is_poll(nested)));
     });
     teamwork.retain(|memory| has_collective || matches!(kernel.memories[*memory].space, Space::Local));
     let start = Trip { first_symbol: kernel.variables.len(), ..Trip::default() };
@@ -54,6 +52,17 @@ fn polled(kernel: &Kernel, statement: &Statement, label: Label, body: &[Statemen
     }
     // Searches and merges have ways round that only seem idle. If one really waits on a plain cell, that is a race.
     plain.filter(|_| paths.is_complete && !any_progress).cloned()
+}
+
+/// An atomic update that does nothing new when it is made again, and so is only a way to look at the cell.
+fn is_poll(statement: &Statement) -> bool {
+    let StatementKind::Atomic { op, operands, .. } = &statement.kind else { return false };
+    let operand = operands.first().and_then(Expr::as_constant);
+    match op {
+        AtomicOp::Store => false,
+        AtomicOp::Add | AtomicOp::Xor => operand.is_some_and(|operand| operand.value == 0),
+        _ => operand.is_some(),
+    }
 }
 
 fn diagnostic(kernel: &Kernel, statement: &Statement, read: &Read) -> Diagnostic {

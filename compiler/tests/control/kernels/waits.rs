@@ -150,3 +150,35 @@ fn stale_retry(cell: &[Atomic<u32>]) {
     let old = cell[0].load(Relaxed);
     while cell[0].compare_exchange(old, old * 3, Relaxed, Relaxed).is_err() {}
 }
+
+#[gpu_kernel(block = 64)]
+fn poll_by_adding_zero_passed_through_shared_memory(arrived: &[Atomic<u32>]) {
+    #[shared]
+    let mut seen: u32;
+    loop {
+        if thread_idx().x == 0 {
+            seen = arrived[0].fetch_add(0, Acquire);
+        }
+        sync_threads();
+        let count = seen;
+        sync_threads();
+        if count == grid_dim().x as u32 {
+            break;
+        }
+    }
+}
+
+#[gpu_kernel(block = 64)]
+fn lock_taken_for_the_block_by_a_vote(lock: &[Atomic<u32>]) {
+    while !sync_threads_or(thread_idx().x == 0 && lock[0].compare_exchange(0, 1, Acquire, Relaxed).is_ok()) {}
+}
+
+#[gpu_kernel(block = 64)]
+fn lock_taken_for_the_warp_by_a_shuffle(lock: &[Atomic<u32>]) {
+    loop {
+        let held = if lane_idx() == 0 { lock[0].swap(1, Acquire) } else { 0 };
+        if shuffle(held, 0) == 0 {
+            break;
+        }
+    }
+}
