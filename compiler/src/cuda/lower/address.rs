@@ -1,7 +1,7 @@
 //! Turns an access's terms into one index, and finds how well it is aligned.
 
 use super::narrow::Narrower;
-use super::{Lowering, SMALL};
+use super::{Lowering, SMALL, immediate};
 use crate::check::shared::shared_alignment;
 use crate::ir::{Access, BinaryOp, Expr, Memory, Scalar, SiteId, Space, Term};
 
@@ -21,7 +21,8 @@ pub(in crate::cuda) fn piece(access: &Access) -> u64 {
 }
 
 impl Lowering<'_> {
-    /// The result has one term, whose stride is the size of the memory's [`element`] or else 1.
+    /// The result has one term, whose stride is the size of the memory's [`element`] or else 1, and perhaps a second
+    /// with that stride and an [`immediate`] index.
     pub(super) fn access(&mut self, narrower: &Narrower, site: SiteId, access: &Access, scalars: usize) -> Access {
         use BinaryOp::*;
         let memory = &self.kernel.memories[access.memory];
@@ -52,14 +53,26 @@ impl Lowering<'_> {
         let bytes = self.most_bytes(narrower, memory);
         let fits = |stride: u64| bytes / i128::from(stride) <= i32::MAX.into();
         let ty = if fits(unit) { Scalar::I32 } else { Scalar::Usize };
-        let scaled = terms.iter().map(|Term { index, stride }| {
-            let index = if fits(*stride) { narrower.index(index).cast(ty) } else { narrower.narrow(index).to(ty) };
-            index.binary(Mul, Expr::integer(ty, (stride / unit).into()))
-        });
-        let sum = scaled.fold(Expr::integer(ty, 0), |sum, term| sum.binary(Add, term));
-        let index = sum.binary(Add, Expr::integer(ty, (access.offset / unit).into()));
+        let splits = !self.unrolled.is_empty() && matches!(memory.space, Space::Shared | Space::Global { .. });
+        let mut sums = [Expr::integer(ty, 0), Expr::integer(ty, 0)];
+        for Term { index, stride } in &terms {
+            let parts = if splits {
+                immediate::split(index, narrower.known, &self.unrolled)
+            } else {
+                [index.clone(), Expr::usize(0)]
+            };
+            for (sum, part) in sums.iter_mut().zip(&parts) {
+                let part = if fits(*stride) { narrower.index(part).cast(ty) } else { narrower.narrow(part).to(ty) };
+                *sum = sum.clone().binary(Add, part.binary(Mul, Expr::integer(ty, (stride / unit).into())));
+            }
+        }
+        let [varying, fixed] = sums;
+        let fixed = fixed.binary(Add, Expr::integer(ty, (access.offset / unit).into()));
+        let is_trivial = varying.as_constant().is_some() || !splits || fixed.as_integer() == Some(0);
+        let indices = if is_trivial { vec![varying.binary(Add, fixed)] } else { vec![varying, fixed] };
+        let terms = indices.into_iter().map(|index| Term { index, stride: unit }).collect();
         let guard = narrower.same_type(&access.guard);
-        Access { coordinates: Vec::new(), terms: vec![Term { index, stride: unit }], offset: 0, guard, ..*access }
+        Access { coordinates: Vec::new(), terms, offset: 0, guard, ..*access }
     }
 
     fn most_bytes(&self, narrower: &Narrower, memory: &Memory) -> i128 {

@@ -3,6 +3,7 @@
 
 pub(super) mod address;
 mod bytes;
+mod immediate;
 mod narrow;
 pub(super) mod tidy;
 mod unroll;
@@ -58,6 +59,8 @@ struct Lowering<'a> {
     ranges: &'a Ranges<'a>,
     types: &'a [Scalar],
     is_proved: &'a dyn Fn(VariableId) -> bool,
+    /// The counters of the loops around this place that are unrolled whole.
+    unrolled: Vec<VariableId>,
     lowered: Lowered,
 }
 
@@ -70,8 +73,16 @@ pub(super) fn lower(kernel: &Kernel, proofs: &Proofs, assumptions: &Assumptions)
     let ranges = Ranges::analyse(kernel, Known::at_launch(kernel, required.chain(&assumptions.facts)), &passes);
     let types = declared_types(kernel, &ranges);
     let lowered = Lowered::default();
-    let mut lowering =
-        Lowering { kernel, proofs, assumptions, ranges: &ranges, types: &types, is_proved: &is_proved, lowered };
+    let mut lowering = Lowering {
+        kernel,
+        proofs,
+        assumptions,
+        ranges: &ranges,
+        types: &types,
+        is_proved: &is_proved,
+        unrolled: Vec::new(),
+        lowered,
+    };
     let mut body = lowering.block(&kernel.body);
     let mut lowered = lowering.lowered;
     let mut reads = tidy::count_reads(&body, types.len());
@@ -174,7 +185,11 @@ impl Lowering<'_> {
             }
             Loop { label, counter, unroll, body } => {
                 let counter = counter.as_ref().map(|counter| self.counter(narrower, *label, counter));
+                let outer = self.unrolled.len();
+                let is_unrolled = |counter: &&Counter| *unroll == Unroll::Full && counter.start.as_constant().is_some();
+                self.unrolled.extend(counter.as_ref().filter(is_unrolled).map(|counter| counter.variable));
                 let body = self.block(body);
+                self.unrolled.truncate(outer);
                 let pays = |counter| *unroll == Unroll::Default && unroll::pays(self.kernel, counter, &body);
                 let unroll = if counter.as_ref().is_some_and(pays) { Unroll::Full } else { *unroll };
                 Loop { label: *label, counter, unroll, body }

@@ -59,10 +59,13 @@ impl Body<'_, '_> {
             self.line(format!("{} {at} = {code};", index.ty));
             code = Code::primary(at);
         }
-        if *stride == element.size() {
-            Place { base: name, element, index: code }
-        } else {
-            Place { base: format!("((u8*){name})"), element: Scalar::U8, index: code }
+        let (base, element) =
+            if *stride == element.size() { (name, element) } else { (format!("((u8*){name})"), Scalar::U8) };
+        match access.terms.get(1) {
+            Some(immediate) => {
+                Place { base: format!("(&{base}[{code}])"), element, index: self.expr(&immediate.index) }
+            }
+            None => Place { base, element, index: code },
         }
     }
 
