@@ -1,4 +1,4 @@
-//! `next_tile` and `look_back`.
+//! What scans and sorts are built on: `next_tile`, `look_back` and `warp_match`.
 
 use warpproof::Result;
 use warpproof::prelude::*;
@@ -89,9 +89,24 @@ fn a_failed_check_neither_hangs_nor_spoils_the_next_launch(device: &Device) -> R
     Ok(())
 }
 
+#[gpu_kernel(block = 64)]
+fn match_digits(x: &[u32], same: &mut [u32]) {
+    let i = global_idx().x;
+    same[i] = warp_match::<3>(x[i]);
+}
+
+fn lanes_find_those_with_their_digit(device: &Device) -> Result<()> {
+    let (digits, mut same) = (Vec::from_iter((0..64u32).map(|i| i * i / 5)), device.zeros(64)?);
+    match_digits::launch(device, blocks(1), &device.upload(&digits)?, &mut same)?;
+    let mask = |i: usize| (0..32).map(|lane| u32::from(digits[i / 32 * 32 + lane] % 8 == digits[i] % 8) << lane).sum();
+    assert_eq!(same.to_vec()?, Vec::<u32>::from_iter((0..64).map(mask)));
+    Ok(())
+}
+
 warpproof_suite::on_both_devices!(
     launches_of_many_sizes_follow_one_another,
     columns_look_back_side_by_side,
+    lanes_find_those_with_their_digit,
     a_graph_outlives_the_table_that_it_first_used,
     a_failed_check_neither_hangs_nor_spoils_the_next_launch,
 );

@@ -18,6 +18,7 @@ pub struct Attribute {
     /// The size of the block along each axis that is given.
     pub block: Vec<syn::Expr>,
     pub float_mode: FloatMode,
+    pub min_blocks: Option<u32>,
 }
 
 /// `T = [f32, f64]` or `(T, N) = [(f32, 4), (f64, 2)]`; a bare list stands for all the parameters.
@@ -30,6 +31,7 @@ struct Axis {
 impl Attribute {
     pub fn parse(tokens: TokenStream, kernel: &syn::ItemFn) -> syn::Result<Self> {
         let (mut block, mut axes, mut float_mode) = (Vec::new(), Vec::new(), FloatMode::default());
+        let mut min_blocks = None;
         let parser = syn::meta::parser(|meta| {
             match meta.path.get_ident().map(name).as_deref() {
                 Some("block") => {
@@ -43,10 +45,17 @@ impl Attribute {
                     syn::parenthesized!(list in meta.input);
                     axes.extend(Punctuated::<Axis, Token![,]>::parse_terminated(&list)?);
                 }
+                Some("min_blocks") => {
+                    let count: syn::LitInt = meta.value()?.parse()?;
+                    let help = "a multiprocessor holds 1 to 32 blocks";
+                    let valid = count.base10_parse().ok().filter(|count| (1..=32).contains(count));
+                    min_blocks = Some(valid.ok_or_else(|| unsupported(count.span(), "no GPU meets this", help))?);
+                }
                 Some("fma") => float_mode.fma = true,
                 Some("fast_math") => float_mode = FloatMode { fma: true, fast_math: true },
                 _ => {
-                    let help = "the options are `block = ...`, `instances(...)`, `fma` and `fast_math`";
+                    let help =
+                        "the options are `block = ...`, `instances(...)`, `min_blocks = ...`, `fma` and `fast_math`";
                     return Err(unsupported(extent(&meta.path), "`gpu_kernel` has no such option", help));
                 }
             }
@@ -57,7 +66,7 @@ impl Attribute {
             let help = "write `#[gpu_kernel(block = 256)]`, `block = (16, 16)` or `block = (8, 8, 4)`";
             return Err(unsupported(kernel.sig.ident.span(), "a kernel needs a block of one to three axes", help));
         }
-        Ok(Attribute { instances: product(&axes, kernel)?, block, float_mode })
+        Ok(Attribute { instances: product(&axes, kernel)?, block, float_mode, min_blocks })
     }
 }
 

@@ -71,7 +71,8 @@ pub fn translate(attribute: &Attribute, kernel: &Source, sources: &[Source]) -> 
             name = format!("{name}<{}>", arguments.iter().map(text::source_text).collect::<Vec<_>>().join(", "));
         }
         let program = infer::infer(attribute, arguments, &sources, function).map_err(distinct)?;
-        let (kernel, extents) = lower::lower(&program, &name, attribute.float_mode)?;
+        let (mut kernel, extents) = lower::lower(&program, &name, attribute.float_mode)?;
+        kernel.min_blocks = attribute.min_blocks;
         instances.push(Instance { generic_arguments: arguments.clone(), program, kernel, extents });
     }
     // The instances share one launcher.

@@ -18,6 +18,7 @@ impl<'a> Machine<'a, '_> {
                 SyncWarp { width } | Shuffle { width, .. } | Ballot { width } | Any { width } | All { width } => {
                     width as usize
                 }
+                Match { .. } => WARP as usize,
                 Post | Peek => 1,
                 _ => threads.len(),
             };
@@ -42,6 +43,10 @@ impl<'a> Machine<'a, '_> {
                     SyncAnd | All { .. } => (count == width).into(),
                     SyncCount => count as i128,
                     Ballot { .. } => given.iter().rev().fold(0, |bits, vote| bits << 1 | vote),
+                    Match { bits } => {
+                        let is_same = |other: &i128| (other ^ given[lane]).trailing_zeros() >= *bits;
+                        given.iter().rev().fold(0, |same, other| same << 1 | i128::from(is_same(other)))
+                    }
                     Shuffle { mode, .. } => {
                         let (own, by) = (lane as i128, lanes[lane]);
                         let source = match mode {

@@ -17,6 +17,8 @@ pub struct Kernel {
     /// The grid's axes from this one on are 1: the launcher refuses any other grid. At least 1.
     pub grid_rank: usize,
     pub float_mode: FloatMode,
+    /// The assembler is to use so few registers that this many blocks fit on a multiprocessor.
+    pub min_blocks: Option<u32>,
     pub slots: Arena<Slot>,
     pub arguments: Arena<Argument>,
     pub variables: Arena<Variable>,

@@ -190,6 +190,10 @@ pub enum Collective {
     Ballot {
         width: u32,
     },
+    /// One `u32` operand; a `u32` result with a bit for each lane of the warp whose operand has the same low `bits`.
+    Match {
+        bits: u32,
+    },
     Any {
         width: u32,
     },

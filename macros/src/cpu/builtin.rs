@@ -67,6 +67,7 @@ impl Copier<'_> {
                 | SyncWarp
                 | Shuffle(_)
                 | Ballot
+                | Match
                 | Any
                 | All
         );
@@ -90,6 +91,7 @@ impl Copier<'_> {
             SyncCount => quote!(#block_vote.count),
             Any => quote!((#lane_vote.count > 0)),
             All => quote!((!#lane_vote.opposed)),
+            Match => quote!(#thread.matching(#a, #b, #site)),
             Ballot => quote!(#lane_vote.ballot),
             LastBlock => quote!(#thread.last_block(#site)),
             Fence => quote!(::core::sync::atomic::fence(::core::sync::atomic::Ordering::SeqCst)),

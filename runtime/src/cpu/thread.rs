@@ -82,6 +82,14 @@ impl Thread<'_> {
         self.meet(group, Offer::Vote(predicate), site)
     }
 
+    /// The lanes of the warp whose `value` has the same low `bits`.
+    pub fn matching(&self, value: u32, bits: usize, site: At) -> u32 {
+        (0..bits).map(|bit| value >> bit & 1 == 1).fold(u32::MAX, |same, set| {
+            let lanes = self.vote(Group::Lanes(32), set, site).ballot;
+            same & if set { lanes } else { !lanes }
+        })
+    }
+
     /// `last_block()`.
     pub fn last_block(&self, site: At) -> bool {
         self.meet(Group::Block, Offer::Ticket, site).count > 0

@@ -36,6 +36,12 @@ pub fn shuffle_xor<T: Copy>(value: T, mask: usize) -> T {
     needs_thread("`shuffle_xor`")
 }
 
+/// A mask of the lanes whose `value` has the same low `BITS` as the caller's. It takes about three instructions a bit.
+#[track_caller]
+pub fn warp_match<const BITS: usize>(value: u32) -> u32 {
+    needs_thread("`warp_match`")
+}
+
 /// A mask whose bit `i` is the `predicate` of lane `i`.
 #[track_caller]
 pub fn ballot(predicate: bool) -> u32 {

@@ -42,6 +42,7 @@ impl Group {
             SyncThreads | SyncOr | SyncAnd | SyncCount | LastBlock | NextTile | LookBack { .. } => Group::Block,
             Post | Peek => Group::Lanes(1),
             SyncGrid => Group::Grid,
+            Match { .. } => Group::Lanes(crate::ir::WARP),
             SyncWarp { width } | Shuffle { width, .. } | Ballot { width } | Any { width } | All { width } => {
                 Group::Lanes(width)
             }
@@ -107,6 +108,7 @@ impl Thread<'_> {
         match op {
             Collective::Peek => return self.state.values[slot] = None,
             Collective::SyncCount => range.high = self.trace.kernel.threads_per_block().into(),
+            Collective::Match { .. } => key = self.occasion(Group::Lanes(1)),
             Collective::Ballot { width } => range.high = (1 << width) - 1,
             Collective::Shuffle { mode, width } => {
                 let (sent, lane) = (self.number(&operands[0]), self.number(&operands[1]));

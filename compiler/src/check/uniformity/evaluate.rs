@@ -177,7 +177,7 @@ impl<'a> Walk<'_, 'a> {
             {
                 group.join(self.taint(&operands[1..], state))
             }
-            Collective::Shuffle { .. } => Taint { level: self.lanes(1), ..group },
+            Collective::Shuffle { .. } | Collective::Match { .. } => Taint { level: self.lanes(1), ..group },
             _ => group,
         }
     }

@@ -65,6 +65,7 @@ fn lanes(op: Collective) -> Option<u32> {
     match op {
         SyncWarp { width } | Shuffle { width, .. } | Ballot { width } | Any { width } | All { width } => Some(width),
         SyncThreads | SyncOr | SyncAnd | SyncCount | LastBlock | SyncGrid | NextTile | LookBack { .. } => None,
+        Match { .. } => Some(crate::ir::WARP),
         Post | Peek => Some(1),
     }
 }

@@ -10,6 +10,19 @@ template <int WIDTH> __device__ u32 lanes() { return ~0u >> (32 - WIDTH) << wp::
 template <int WIDTH> __device__ u32 ballot(bool vote) {
     return __ballot_sync(wp::lanes<WIDTH>(), vote) >> wp::first_lane<WIDTH>() & ~0u >> (32 - WIDTH);
 }
+//# match
+// `match.any` takes longer the more values differ. In this form the assembler tests four bits in one instruction.
+// Given all eight at once, it can run out of predicates and fail.
+template <int BITS> __device__ u32 match(u32 value) {
+    u32 same = ~0u, lanes;
+    _Pragma("unroll") for (int bit = 0; bit < BITS; bit++) {
+        asm volatile("{ .reg .pred p; .reg .u32 t; and.b32 t, %1, %2; setp.ne.u32 p, t, 0;"
+                     " vote.sync.ballot.b32 %0, p, -1; @!p not.b32 %0, %0; }"
+                     : "=r"(lanes) : "r"(value >> bit / 4 * 4), "r"(1u << bit % 4));
+        same &= lanes;
+    }
+    return same;
+}
 //# by_words
 template <class T, class Move> __device__ T by_words(T value, Move move) {
     u64 all = move(u32(wp::bits(value)));

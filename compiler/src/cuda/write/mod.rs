@@ -93,7 +93,8 @@ impl<'a> Unit<'a> {
         all.extend(self.derived.iter().map(|(name, _)| format!("u64 {name}")));
         all.push("wp::Context wp_context".into());
         let threads = self.kernel.threads_per_block();
-        format!("extern \"C\" __global__ void __launch_bounds__({threads}) {name}(\n    {}\n)", all.join(",\n    "))
+        let bounds = self.kernel.min_blocks.map_or(threads.to_string(), |blocks| format!("{threads}, {blocks}"));
+        format!("extern \"C\" __global__ void __launch_bounds__({bounds}) {name}(\n    {}\n)", all.join(",\n    "))
     }
 
     pub fn body(&mut self, lowered: &Lowered) -> String {

@@ -59,7 +59,7 @@ impl Traffic {
                     ordering != Ordering::Relaxed
                 }
                 StatementKind::Collective { op, .. } => {
-                    !matches!(op, Shuffle { .. } | Ballot { .. } | Any { .. } | All { .. })
+                    !matches!(op, Shuffle { .. } | Ballot { .. } | Match { .. } | Any { .. } | All { .. })
                 }
                 StatementKind::Fence => true,
                 _ => false,

@@ -129,6 +129,7 @@ impl Body<'_, '_> {
             Collective::SyncWarp { width } => masked("__syncwarp", width),
             Collective::Any { width } => masked("__any_sync", width),
             Collective::All { width } => masked("__all_sync", width),
+            Collective::Match { bits } => format!("wp::match<{bits}>"),
             Collective::Ballot { width } => format!("wp::ballot<{width}>"),
             Collective::Shuffle { mode: ShuffleMode::Lane, width } => format!("wp::shuffle<{width}>"),
             Collective::Shuffle { mode, width } => format!("wp::shuffle_{mode:?}<{width}>").to_lowercase(),

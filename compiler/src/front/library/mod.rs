@@ -182,6 +182,7 @@ pub fn intrinsic(words: &str) -> Option<Builtin> {
                 Fence,
                 SyncWarp,
                 Ballot,
+                Match,
                 Any,
                 All,
                 SameBits,

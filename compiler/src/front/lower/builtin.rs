@@ -39,6 +39,12 @@ impl<'p> Lowerer<'p> {
             Builtin::SyncWarp | Builtin::Ballot | Builtin::Any | Builtin::All | Builtin::Shuffle(_) => {
                 self.among_lanes(builtin, &values[0], scalars(), ty)
             }
+            Builtin::Match => match scalars()[1].as_integer() {
+                Some(bits @ 1..=32) => {
+                    Ok(self.collective(Collective::Match { bits: bits as u32 }, scalars()[..1].into(), ty.scalar()))
+                }
+                _ => self.refuse("`warp_match` compares 1 to 32 bits", "name as few as the values have"),
+            },
             Builtin::Fence => self.effect(StatementKind::Fence),
             Builtin::Assume => self.effect(StatementKind::Assume(values[0].scalar(Scalar::Bool))),
             Builtin::AssumeUniform => self.each_scalar(&values[0], ty, |this, value| {

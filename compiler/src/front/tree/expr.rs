@@ -163,6 +163,8 @@ pub enum Builtin {
     Shuffle(ShuffleMode),
     /// `(bool, lanes) -> u32`
     Ballot,
+    /// `(u32, bits) -> u32`, with a constant `usize`
+    Match,
     /// `(bool, lanes) -> bool`
     Any,
     All,
