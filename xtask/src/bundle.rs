@@ -31,7 +31,7 @@ pub fn build(shell: &Shell, arguments: &[&str]) -> Result<Vec<Executable>> {
 }
 
 pub fn write(shell: &Shell, folder: &Path) -> Result<()> {
-    let packages = ["--package=warpproof-suite", "--package=warpproof-bench"];
+    let packages = ["--package=warpproof-suite", "--package=warpproof-bench", "--all-features"];
     let targets = ["--profile=bundle", "--test=suite", "--examples", "--bin=bench"];
     let (mut bytes, mut examples) = (0, Vec::new());
     shell.create_dir(folder.join("bin"))?;

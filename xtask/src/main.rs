@@ -1,6 +1,7 @@
 //! `cargo xtask`.
 
 mod bundle;
+mod chart;
 mod editor;
 mod package;
 
@@ -11,7 +12,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use xshell::{Shell, cmd};
 
-/// Each command first installs NVRTC if it is missing
+/// Each command that builds kernels first installs NVRTC if it is missing
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
@@ -25,6 +26,8 @@ enum Task {
     },
     /// Write DIR/test and DIR/bench, for a machine with a GPU and no cargo
     Bundle { dir: PathBuf },
+    /// Redraw the chart and the table of docs/performance.md from docs/bench.csv
+    Chart,
     /// Time the clean release build of a program with one kernel
     BuildTime,
     /// Package the crates, and use them from outside the checkout
@@ -41,11 +44,14 @@ fn main() -> Result<()> {
     let shell = Shell::new()?;
     let caller = shell.current_dir();
     shell.change_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
-    cmd!(shell, "cargo run --package cargo-warpproof -- warpproof setup --if-missing").run()?;
+    if !matches!(task, Task::Chart) {
+        cmd!(shell, "cargo run --package cargo-warpproof -- warpproof setup --if-missing").run()?;
+    }
     match task {
         Task::Demo => demo(&shell),
         Task::Test { gpu } => test(&shell, gpu),
         Task::Bundle { dir } => bundle::write(&shell, &caller.join(dir)),
+        Task::Chart => chart::write(&shell),
         Task::BuildTime => build_time(&shell),
         Task::Package { steps } => package::run(&shell, &steps),
         Task::Editor => editor::run(&shell),
@@ -70,12 +76,12 @@ fn broken_twins_error(shell: &Shell) -> Result<String> {
 }
 
 fn test(shell: &Shell, gpu: bool) -> Result<()> {
-    cmd!(shell, "cargo test --workspace").run()?;
+    cmd!(shell, "cargo test --workspace --all-features").run()?;
     if gpu {
-        cmd!(shell, "cargo test --workspace --test suite -- --ignored").run()?;
+        cmd!(shell, "cargo test --workspace --all-features --test suite -- --ignored").run()?;
     }
     let scratch = shell.create_temp_dir()?;
-    for example in bundle::build(shell, &["--workspace", "--examples"])? {
+    for example in bundle::build(shell, &["--workspace", "--all-features", "--examples"])? {
         let _inside = shell.push_dir(scratch.path());
         shell.cmd(example.path).run()?;
     }
