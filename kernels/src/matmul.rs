@@ -7,28 +7,109 @@ use warpproof::prelude::*;
 #[gpu_device]
 const DEPTH: usize = 8;
 
-/// The four elements from `[row, column]` on, with zeros for those outside `shape`.
+/// Writes those of the four elements from `[row, column]` on that are inside `shape`.
 #[gpu_device]
-fn clipped_quad(matrix: &[f32], shape: [usize; 2], row: usize, column: usize) -> [f32; 4] {
-    let inside = |place: usize| row < shape[0] && column + place < shape[1];
-    std::array::from_fn(|place| if inside(place) { matrix[row * shape[1] + column + place] } else { 0.0 })
+fn store_clipped(matrix: &mut [f32], shape: [usize; 2], row: usize, column: usize, quad: [f32; 4]) {
+    if row < shape[0] && column + 4 <= shape[1] {
+        matrix.store(row * shape[1] + column, quad);
+    } else if row < shape[0] {
+        #[unroll]
+        for (place, value) in quad.iter().enumerate() {
+            if column + place < shape[1] {
+                matrix[row * shape[1] + column + place] = *value;
+            }
+        }
+    }
 }
 
-/// This thread's `QUADS` quads of the part of a matrix that starts at `corner` and is `width` wide.
+/// Where a thread's first quad lies in a slice of this `width`, and how many rows lie between its quads.
 #[gpu_device]
-fn fetch<const QUADS: usize>(matrix: &[f32], shape: [usize; 2], corner: [usize; 2], width: usize) -> [[f32; 4]; QUADS] {
-    let (across, down) = (width / 4, block_size() * 4 / width);
-    let (row, column) = (corner[0] + thread_rank() / across, corner[1] + thread_rank() % across * 4);
-    if corner[0] + QUADS * down <= shape[0] && corner[1] + width <= shape[1] {
-        std::array::from_fn(|quad| matrix.load((row + quad * down) * shape[1] + column))
+fn own_quads(width: usize) -> (usize, usize, usize) {
+    (thread_rank() / (width / 4), thread_rank() % (width / 4) * 4, block_size() * 4 / width)
+}
+
+/// Loads this thread's quads of the slice that starts at `corner`, with zeros for all that is outside `shape`.
+#[gpu_device]
+fn fetch<const Q: usize>(
+    quads: &mut [[f32; 4]; Q],
+    matrix: &[f32],
+    shape: [usize; 2],
+    corner: [usize; 2],
+    width: usize,
+) {
+    let (down, along, apart) = own_quads(width);
+    let (row, column) = (corner[0] + down, corner[1] + along);
+    if corner[0] + Q * apart <= shape[0] && corner[1] + width <= shape[1] {
+        #[unroll]
+        for (number, quad) in quads.iter_mut().enumerate() {
+            *quad = matrix.load((row + number * apart) * shape[1] + column);
+        }
     } else {
-        std::array::from_fn(|quad| clipped_quad(matrix, shape, row + quad * down, column))
+        #[unroll]
+        for (number, quad) in quads.iter_mut().enumerate() {
+            #[unroll]
+            for (place, value) in quad.iter_mut().enumerate() {
+                let inside = row + number * apart < shape[0] && column + place < shape[1];
+                *value = if inside { matrix[(row + number * apart) * shape[1] + column + place] } else { 0.0 };
+            }
+        }
+    }
+}
+
+/// Puts what was fetched into shared memory, where each row is one place along the inner axis.
+#[gpu_device]
+fn stage<const A: usize, const B: usize, const PADDED: usize, const WIDTH: usize>(
+    (a_quads, b_quads): (&[[f32; 4]; A], &[[f32; 4]; B]),
+    a_columns: &mut [[f32; PADDED]; DEPTH],
+    b_rows: &mut [[f32; WIDTH]; DEPTH],
+) {
+    let (row, column, apart) = own_quads(DEPTH);
+    #[unroll]
+    for (number, quad) in a_quads.iter().enumerate() {
+        #[unroll]
+        for (place, value) in quad.iter().enumerate() {
+            a_columns[column + place][row + number * apart] = *value;
+        }
+    }
+    let (row, column, apart) = own_quads(WIDTH);
+    #[unroll]
+    for (number, quad) in b_quads.iter().enumerate() {
+        b_rows[row + number * apart].store(column, *quad);
+    }
+}
+
+/// The quads of a row of shared memory that are the thread's, if it is number `own` of `threads` along that row.
+#[gpu_device]
+fn factors<const R: usize>(row: &[f32], own: usize, threads: usize) -> [[f32; 4]; R] {
+    let mut quads = [[0.0; 4]; R];
+    #[unroll]
+    for (number, quad) in quads.iter_mut().enumerate() {
+        *quad = row.load((number * threads + own) * 4);
+    }
+    quads
+}
+
+#[gpu_device]
+fn add_products<const RM: usize, const RN: usize>(
+    sums: &mut [[[[f32; 4]; RN]; 4]; RM],
+    a: &[[f32; 4]; RM],
+    b: &[[f32; 4]; RN],
+) {
+    #[unroll]
+    for row in 0..RM * 4 {
+        #[unroll]
+        for turn in 0..RN * 4 {
+            // To and fro, so that each product shares an operand with the last.
+            let column = if row % 2 == 0 { turn } else { RN * 4 - 1 - turn };
+            let sum = &mut sums[row / 4][row % 4][column / 4][column % 4];
+            *sum = a[row / 4][row % 4].mul_add(b[column / 4][column % 4], *sum);
+        }
     }
 }
 
 /// A block is `TY` by 16 threads, and each has `RM` by `RN` squares of 4 by 4 sums. While they use one half of
 /// shared memory, the next slices of `a` and `b` are on their way to the other.
-#[gpu_kernel(block = TY * 16, instances((TY, RM, RN) = [(8, 2, 1), (8, 4, 2)]))]
+#[gpu_kernel(block = (2, 16, TY / 2), instances((TY, RM, RN) = [(8, 2, 1), (16, 4, 2)]))]
 fn multiply<const TY: usize, const RM: usize, const RN: usize>(
     a: &[f32],
     b: &[f32],
@@ -36,6 +117,7 @@ fn multiply<const TY: usize, const RM: usize, const RN: usize>(
     m: usize,
     k: usize,
     n: usize,
+    across: usize,
 ) {
     const HEIGHT: usize = TY * RM * 4;
     const WIDTH: usize = 16 * RN * 4;
@@ -46,71 +128,48 @@ fn multiply<const TY: usize, const RM: usize, const RN: usize>(
         a.len() == m * k && b.len() == k * n && c.len() == m * n,
         "the buffers must have m * k, k * n and m * n elements"
     );
+    assert!(across > 0);
     #[shared]
     let mut a_columns: [[[f32; HEIGHT + 4]; DEPTH]; 2];
     #[shared]
     let mut b_rows: [[[f32; WIDTH]; DEPTH]; 2];
 
-    let across = n.div_ceil(WIDTH).max(1);
     let (top, left) = (block_idx().x / across * HEIGHT, block_idx().x % across * WIDTH);
-    // A warp is 4 by 8 threads, in an order that lets neighbouring lanes share a read of shared memory.
-    let (thread, lane, warp) = (thread_idx().x, lane_idx(), warp_idx());
-    let (y, x) = (warp / 2 * 4 + lane / 16 * 2 + lane % 2, warp % 2 * 8 + lane / 2 % 8);
+    // In this order neighbouring lanes share their reads of shared memory.
+    let (y, x) = (thread_idx().z * 2 + thread_idx().x, thread_idx().y);
+
+    let (mut a_quads, mut b_quads) = ([[0.0; 4]; A_QUADS], [[0.0; 4]; B_QUADS]);
+    fetch(&mut a_quads, a, [m, k], [top, 0], DEPTH);
+    fetch(&mut b_quads, b, [k, n], [0, left], WIDTH);
+    stage((&a_quads, &b_quads), &mut a_columns[0], &mut b_rows[0]);
+    sync_threads();
 
     let mut sums = [[[[0.0f32; 4]; RN]; 4]; RM];
-    let mut next_a = fetch::<A_QUADS>(a, [m, k], [top, 0], DEPTH);
-    let mut next_b = fetch::<B_QUADS>(b, [k, n], [0, left], WIDTH);
-    let steps = k.div_ceil(DEPTH);
-    for step in 0..steps {
-        let half = step % 2;
+    let mut now = (factors::<RM>(&a_columns[0][0], y, TY), factors::<RN>(&b_rows[0][0], x, 16));
+    for step in 0..k.div_ceil(DEPTH) {
+        let (half, other) = (step % 2, (step + 1) % 2);
+        fetch(&mut a_quads, a, [m, k], [top, (step + 1) * DEPTH], DEPTH);
+        fetch(&mut b_quads, b, [k, n], [(step + 1) * DEPTH, left], WIDTH);
         #[unroll]
-        for (quad, values) in next_a.iter().enumerate() {
-            let cell = (quad * THREADS + thread) * 4;
-            #[unroll]
-            for (place, value) in values.iter().enumerate() {
-                a_columns[half][cell % DEPTH + place][cell / DEPTH] = *value;
-            }
+        for depth in 1..DEPTH {
+            let next = (factors::<RM>(&a_columns[half][depth], y, TY), factors::<RN>(&b_rows[half][depth], x, 16));
+            add_products(&mut sums, &now.0, &now.1);
+            now = next;
         }
-        #[unroll]
-        for (quad, values) in next_b.iter().enumerate() {
-            let cell = (quad * THREADS + thread) * 4;
-            b_rows[half][cell / WIDTH].store(cell % WIDTH, *values);
-        }
+        stage((&a_quads, &b_quads), &mut a_columns[other], &mut b_rows[other]);
         sync_threads();
-        if step + 1 < steps {
-            next_a = fetch::<A_QUADS>(a, [m, k], [top, (step + 1) * DEPTH], DEPTH);
-            next_b = fetch::<B_QUADS>(b, [k, n], [(step + 1) * DEPTH, left], WIDTH);
-        }
-        #[unroll]
-        for depth in 0..DEPTH {
-            let from_a: [[f32; 4]; RM] = std::array::from_fn(|i| a_columns[half][depth].load((i * TY + y) * 4));
-            let from_b: [[f32; 4]; RN] = std::array::from_fn(|j| b_rows[half][depth].load((j * 16 + x) * 4));
-            #[unroll]
-            for row in 0..RM * 4 {
-                #[unroll]
-                for column in 0..RN * 4 {
-                    let sum = &mut sums[row / 4][row % 4][column / 4][column % 4];
-                    *sum = from_a[row / 4][row % 4].mul_add(from_b[column / 4][column % 4], *sum);
-                }
-            }
-        }
+        let next = (factors::<RM>(&a_columns[other][0], y, TY), factors::<RN>(&b_rows[other][0], x, 16));
+        add_products(&mut sums, &now.0, &now.1);
+        now = next;
     }
 
     #[unroll]
-    for i in 0..RM * 4 {
-        let row = top + (i / 4 * TY + y) * 4 + i % 4;
+    for (i, square_rows) in sums.iter().enumerate() {
         #[unroll]
-        for j in 0..RN {
-            let (column, quad) = (left + (j * 16 + x) * 4, sums[i / 4][i % 4][j]);
-            if row < m && column + 4 <= n {
-                c.store(row * n + column, quad);
-            } else if row < m {
-                #[unroll]
-                for (place, sum) in quad.iter().enumerate() {
-                    if column + place < n {
-                        c[row * n + column + place] = *sum;
-                    }
-                }
+        for (down, quads) in square_rows.iter().enumerate() {
+            #[unroll]
+            for (j, quad) in quads.iter().enumerate() {
+                store_clipped(c, [m, n], top + (i * TY + y) * 4 + down, left + (j * 16 + x) * 4, *quad);
             }
         }
     }
@@ -127,8 +186,13 @@ pub fn matmul(
     [m, k, n]: [usize; 3],
 ) -> Result<()> {
     /// With fewer large tiles than this, much of a GPU would be idle.
-    const ENOUGH_TILES: usize = 128;
-    let tiles = |side: usize| m.div_ceil(side).saturating_mul(n.div_ceil(side)).max(1);
-    let (shape, side) = if tiles(128) >= ENOUGH_TILES { ((8, 4, 2), 128) } else { ((8, 2, 1), 64) };
-    multiply::launch_with(shape, device, blocks(tiles(side)), a, b, c, m, k, n)
+    const ENOUGH_TILES: usize = 100;
+    let tiles = |(threads, rm, rn): (usize, usize, usize)| {
+        // At least one, so that the launcher always compares the lengths.
+        let across = n.div_ceil(64 * rn).max(1);
+        (across, m.div_ceil(threads * rm * 4).max(1).saturating_mul(across))
+    };
+    let shape = if tiles((16, 4, 2)).1 >= ENOUGH_TILES { (16, 4, 2) } else { (8, 2, 1) };
+    let (across, grid) = tiles(shape);
+    multiply::launch_with(shape, device, blocks(grid), a, b, c, m, k, n, across)
 }

@@ -60,12 +60,18 @@ macro_rules! items {
             pub trait Word: Scalar {
                 /// Byte 0 is the least significant.
                 fn byte(self, place: usize) -> usize;
+                /// [`byte`](Self::byte) by other instructions.
+                fn shifted_byte(self, place: usize) -> usize;
                 /// Flips the bits of `masks[0]` if the top bit is clear, and else those of `masks[1]`.
                 fn flipped(self, masks: [Self; 2]) -> Self;
             }
 
             $(impl Word for $word {
-                fn byte(self, place: usize) -> usize { (self >> (8 * place)) as usize % 256 }
+                fn byte(self, place: usize) -> usize {
+                    let (low, high) = (self as u32, (self as u64 >> 32) as u32);
+                    (if size_of::<Self>() == 1 { low } else { byte_permute(low, high, place as u32) }) as usize % 256
+                }
+                fn shifted_byte(self, place: usize) -> usize { (self >> (8 * place)) as usize % 256 }
                 fn flipped(self, masks: [Self; 2]) -> Self { self ^ if self > Self::MAX / 2 { masks[1] } else { masks[0] } }
             })+
 

@@ -32,7 +32,7 @@ use crate::{Max, Min, Number, Operator, Sum, Value};
 #[gpu_device]
 pub const THREADS: usize = 256;
 
-const MOST_BLOCKS: usize = 1024;
+const MOST_BLOCKS: usize = 2048;
 
 /// Combines the `own` of every thread of the grid. One thread gets the result.
 #[gpu_device]

@@ -26,10 +26,10 @@ use crate::share::across_warps;
 use crate::{Max, Min, Number, Operator, Sum};
 
 #[gpu_device]
-const THREADS: usize = 256;
+const THREADS: usize = 128;
 /// What a thread holds.
 #[gpu_device]
-const BYTES: usize = 128;
+const BYTES: usize = 256;
 
 /// The whole body of a kernel that scans `x` into `out` by an associative `op`. Each thread takes `4 * ROWS` elements.
 ///
@@ -55,9 +55,12 @@ pub fn scan_tile<const ROWS: usize, T: Scalar>(
         }
     } else {
         #[unroll]
-        for slot in 0..ROWS * 4 {
-            if let Some(value) = x.get(first + slot / 4 * 128 + slot % 4) {
-                rows[slot / 4][slot % 4] = *value;
+        for (row, values) in rows.iter_mut().enumerate() {
+            #[unroll]
+            for (place, value) in values.iter_mut().enumerate() {
+                if first + row * 128 + place < x.len() {
+                    *value = x[first + row * 128 + place];
+                }
             }
         }
     }
@@ -82,20 +85,27 @@ pub fn scan_tile<const ROWS: usize, T: Scalar>(
     if whole {
         #[unroll]
         for (row, values) in rows.iter().enumerate() {
-            out.store(first + row * 128, values.map(|value| op(before, value)));
+            let [a, b, c, d] = *values;
+            out.store(first + row * 128, [op(before, a), op(before, b), op(before, c), op(before, d)]);
         }
     } else {
         #[unroll]
-        for slot in 0..ROWS * 4 {
-            if let Some(cell) = out.get_mut(first + slot / 4 * 128 + slot % 4) {
-                *cell = op(before, rows[slot / 4][slot % 4]);
+        for (row, values) in rows.iter().enumerate() {
+            #[unroll]
+            for (place, value) in values.iter().enumerate() {
+                if first + row * 128 + place < x.len() {
+                    out[first + row * 128 + place] = op(before, *value);
+                }
             }
         }
     }
 }
 
 /// The kernel of [`inclusive_scan`] and [`exclusive_scan`].
-#[gpu_kernel(block = THREADS, instances(T = [u32, i32, u64, i64, f32, f64], O = [Sum, Min, Max]))]
+#[gpu_kernel(block = THREADS, instances((T, O) = [
+    (u32, Sum), (i32, Sum), (u64, Sum), (i64, Sum), (f32, Sum), (f64, Sum),
+    (u32, Min), (u32, Max), (i32, Min), (i32, Max), (f32, Min), (f32, Max),
+]))]
 pub fn prefixes<T: Number, O: Operator>(x: &[T], out: &mut [T], exclusive: bool) {
     const ROWS: usize = BYTES / size_of::<[T; 4]>();
     scan_tile::<ROWS, T>(x, out, exclusive, O::identity(), |a, b| O::apply(a, b));

@@ -11,28 +11,36 @@ const AREA: usize = 4096;
 
 /// A block turns one tile in shared memory, so that it both reads and writes along rows.
 #[gpu_kernel(block = THREADS, instances(T = [u8, u16, u32, u64], WIDTH = [8, 64, 512]))]
-fn turn_tiles<T: Scalar, const WIDTH: usize>(x: &[T], out: &mut [T], rows: usize, columns: usize) {
+fn turn_tiles<T: Scalar, const WIDTH: usize>(x: &[T], out: &mut [T], rows: usize, columns: usize, across: usize) {
     const HEIGHT: usize = AREA / WIDTH;
     assert!(x.len() == rows * columns && out.len() == x.len(), "both buffers must have rows * columns elements");
+    assert!(across > 0);
     #[shared]
     let mut turned: [[T; WIDTH + 1]; HEIGHT];
-    let across = columns.div_ceil(WIDTH).max(1);
     let (top, left) = (block_idx().x / across * HEIGHT, block_idx().x % across * WIDTH);
+    let thread = thread_idx().x;
 
+    // The block covers a part of the tile at a time.
+    const READ: usize = if WIDTH < THREADS { WIDTH } else { THREADS };
     #[unroll]
-    for step in 0..AREA / THREADS {
-        let cell = step * THREADS + thread_idx().x;
-        let (row, column) = (top + cell / WIDTH, left + cell % WIDTH);
-        turned[cell / WIDTH][cell % WIDTH] =
-            if row < rows && column < columns { x[row * columns + column] } else { T::ZERO };
+    for down in (0..HEIGHT).step_by(THREADS / READ) {
+        #[unroll]
+        for along in (0..WIDTH).step_by(READ) {
+            let (i, j) = (down + thread / READ, along + thread % READ);
+            let inside = top + i < rows && left + j < columns;
+            turned[i][j] = if inside { x[(top + i) * columns + left + j] } else { T::ZERO };
+        }
     }
     sync_threads();
+    const WRITTEN: usize = if HEIGHT < THREADS { HEIGHT } else { THREADS };
     #[unroll]
-    for step in 0..AREA / THREADS {
-        let cell = step * THREADS + thread_idx().x;
-        let (row, column) = (top + cell % HEIGHT, left + cell / HEIGHT);
-        if row < rows && column < columns {
-            out[column * rows + row] = turned[cell % HEIGHT][cell / HEIGHT];
+    for along in (0..WIDTH).step_by(THREADS / WRITTEN) {
+        #[unroll]
+        for down in (0..HEIGHT).step_by(WRITTEN) {
+            let (i, j) = (down + thread % WRITTEN, along + thread / WRITTEN);
+            if top + i < rows && left + j < columns {
+                out[(left + j) * rows + top + i] = turned[i][j];
+            }
         }
     }
 }
@@ -50,10 +58,20 @@ pub fn transpose<T: Scalar>(
         _ => 64,
     };
     // At least one, so that the launcher always compares the lengths.
-    let grid = blocks(rows.div_ceil(AREA / width).saturating_mul(columns.div_ceil(width)).max(1));
+    let across = columns.div_ceil(width).max(1);
+    let grid = blocks(rows.div_ceil(AREA / width).max(1).saturating_mul(across));
     macro_rules! launch_as {
         ($word:ty) => {
-            turn_tiles::launch_with::<$word>(width, device, grid, &Cast::new(x)?, &mut Cast::new(out)?, rows, columns)
+            turn_tiles::launch_with::<$word>(
+                width,
+                device,
+                grid,
+                &Cast::new(x)?,
+                &mut Cast::new(out)?,
+                rows,
+                columns,
+                across,
+            )
         };
     }
     match size_of::<T>() {

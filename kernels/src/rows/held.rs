@@ -21,7 +21,8 @@ pub fn held_rows<T: Number, const GROUP: usize, const QUADS: usize>(
     epsilon: T::Wide,
 ) {
     const LANES: usize = if GROUP < 32 { GROUP } else { 32 };
-    assert!(x.len() == rows * width && out.len() == x.len() && width <= GROUP * QUADS * 4);
+    assert!(x.len() == rows * width && out.len() == x.len());
+    assert!(width > GROUP * QUADS && width <= GROUP * QUADS * 4);
     assert!(fits(weight, width) && fits(bias, width));
     let (row, member) = (global_idx().x / GROUP, thread_idx().x % GROUP);
     let (start, zero) = (row * width, <T::Wide>::ZERO);

@@ -70,8 +70,9 @@ where
     streamed_rows: Instances<T>,
     held_rows: Instances<T, (usize, usize)>,
 {
-    let holds =
-        |(group, quads): &(usize, usize)| job.width.is_multiple_of(4) && (32..=group * quads * 4).contains(&job.width);
+    let holds = |(group, quads): &(usize, usize)| {
+        job.width.is_multiple_of(4) && (group * quads + 1..=group * quads * 4).contains(&job.width)
+    };
     let Some(shape) = held_rows::instances::<T>().into_iter().find(holds) else { return stream(device, job, x, out) };
     let (rows, Job { operation, width, weight, bias, epsilon }) = (job.rows(x.len(), out.len())?, job);
     let (grid, epsilon) = (grid(rows, shape.0), Scalar::from_f64(epsilon));

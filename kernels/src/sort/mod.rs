@@ -10,7 +10,7 @@ use crate::histogram::{count, count_bytes};
 use crate::number::Word;
 
 /// Up to here small tiles are quicker, since they keep more of the GPU busy.
-const FEW_KEYS: usize = 1 << 20;
+const FEW_KEYS: usize = 1 << 18;
 
 /// An input, and the buffer for its sorted elements.
 type Move<'a, T> = (&'a dyn Readable<T>, &'a mut dyn Writable<T>);
@@ -86,8 +86,10 @@ where
     if len > MOST_KEYS {
         return Err(Error::invalid(format!("cannot sort {len} keys at once: the most is {MOST_KEYS}")));
     }
+    // The large tiles fill the 64 KiB of shared memory that every GPU has.
     let rows = match (len, pairs, bytes) {
-        (..=FEW_KEYS, ..) => 8,
+        (_, true, 8) => 10,
+        (..=FEW_KEYS, ..) => 6,
         (_, false, 4) => 32,
         _ => 16,
     };

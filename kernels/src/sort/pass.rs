@@ -5,34 +5,21 @@ use warpproof::prelude::*;
 
 use crate::number::Word;
 
-/// One for each value of a byte.
+/// At least one for each value of a byte.
 #[gpu_device]
-pub const THREADS: usize = 256;
+pub const THREADS: usize = 384;
 
 /// Places have 32 bits, those of the last tile's filling too.
 #[gpu_device]
 pub const MOST_KEYS: usize = (1 << 32) - (1 << 16);
-
-/// The lanes of the warp that have the caller's `digit`.
-#[gpu_device]
-fn lanes_with(digit: usize) -> u32 {
-    let mut same = u32::MAX;
-    #[unroll]
-    for bit in 0..8 {
-        let set = digit >> bit & 1 == 1;
-        let lanes = ballot(set);
-        same &= if set { lanes } else { !lanes };
-    }
-    same
-}
 
 /// Moves each key, and with `PAIRS` its value, to where byte `place` puts it. `counts` are those of all keys.
 ///
 /// A tile is first sorted in shared memory, so that it leaves in runs. A warp's part is `ROWS` rows of 32 keys.
 /// Keys are [`Word::flipped`] by `flips[0]` as they come and by `flips[1]` as they go.
 #[gpu_kernel(block = THREADS, instances((K, ROWS, PAIRS) = [
-    (u32, 8, false), (u32, 32, false), (u32, 8, true), (u32, 16, true),
-    (u64, 8, false), (u64, 16, false), (u64, 8, true), (u64, 16, true),
+    (u32, 6, false), (u32, 32, false), (u32, 6, true), (u32, 16, true),
+    (u64, 6, false), (u64, 16, false), (u64, 10, true),
 ]))]
 pub fn partition<K: Word, const ROWS: usize, const PAIRS: bool>(
     keys: &[K],
@@ -77,44 +64,49 @@ pub fn partition<K: Word, const ROWS: usize, const PAIRS: bool>(
             *key = if first + row * 32 < len { own } else { K::HIGHEST };
         }
     }
-    let in_all_tiles = counts[place * 256 + thread];
+    let in_all_tiles = if thread < 256 { counts[place * 256 + thread] } else { 0 };
     #[unroll]
     for part in 0..8 {
         cursors[warp][part * 32 + lane].store(0, Relaxed);
     }
     sync_warp();
+    // With `byte` the compiler would keep each digit and address for the ranking: three registers a key.
     #[unroll]
     for key in held.iter() {
-        cursors[warp][key.byte(place)].fetch_add(1, Relaxed);
+        cursors[warp][key.shifted_byte(place)].fetch_add(1, Relaxed);
     }
     sync_threads();
 
-    // Each thread speaks for the digit of its number.
-    let mut in_tile = 0;
-    let mut in_earlier_warps = [0; WARPS];
-    #[unroll]
-    for other in 0..WARPS {
-        in_earlier_warps[other] = in_tile;
-        in_tile += cursors[other][thread].load(Relaxed);
+    // The first threads each speak for the digit of their number.
+    let (mut in_tile, mut in_earlier_warps) = (0, [0; WARPS]);
+    if thread < 256 {
+        #[unroll]
+        for other in 0..WARPS {
+            in_earlier_warps[other] = in_tile;
+            in_tile += cursors[other][thread].load(Relaxed);
+        }
     }
     let (lower_digits, _) = block_exclusive_sum(u64::from(in_all_tiles) << 32 | u64::from(in_tile));
     let (start_in_all, start_in_tile) = ((lower_digits >> 32) as u32, lower_digits as u32);
-    #[unroll]
-    for other in 0..WARPS {
-        cursors[other][thread].store(start_in_tile + in_earlier_warps[other], Relaxed);
+    if thread < 256 {
+        #[unroll]
+        for other in 0..WARPS {
+            cursors[other][thread].store(start_in_tile + in_earlier_warps[other], Relaxed);
+        }
     }
     sync_threads();
 
+    let lower_lanes = (1u32 << lane) - 1;
     #[unroll]
     for (row, key) in held.iter().enumerate() {
         let digit = key.byte(place);
-        let same = lanes_with(digit);
-        let (leader, before) = ((31 - same.leading_zeros()) as usize % 32, (same & ((1 << lane) - 1)).count_ones());
+        let same = warp_match::<8>(digit as u32);
+        let (leader, before) = ((31 - same.leading_zeros()) as usize % 32, (same & lower_lanes).count_ones());
         let mut cursor = 0;
         if lane == leader {
             cursor = cursors[warp][digit].fetch_add(before + 1, Relaxed);
         }
-        let slot = (shuffle(cursor, leader) + before) as usize % TILE;
+        let slot = ((shuffle(cursor, leader) + before) as usize).min(TILE - 1);
         staged_keys[slot].store(*key, Relaxed);
         if PAIRS && first + row * 32 < len {
             staged_values[slot].store(values[first + row * 32], Relaxed);
@@ -123,7 +115,9 @@ pub fn partition<K: Word, const ROWS: usize, const PAIRS: bool>(
     }
 
     let in_earlier_tiles = look_back_each::<256, u32>(in_tile, 0, |a, b| a + b);
-    distances[thread] = (start_in_all + in_earlier_tiles).wrapping_sub(start_in_tile);
+    if thread < 256 {
+        distances[thread] = (start_in_all + in_earlier_tiles).wrapping_sub(start_in_tile);
+    }
     sync_threads();
 
     #[unroll]

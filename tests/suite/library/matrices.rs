@@ -27,7 +27,7 @@ fn matrices_of_every_shape_are_transposed(device: &Device) -> Result<()> {
 }
 
 fn products_have_the_bits_of_a_plain_loop(device: &Device) -> Result<()> {
-    let large = if device.is_gpu() { [[1536, 64, 1536], [1501, 37, 1499]] } else { [[1, 9, 16_400], [64, 32, 128]] };
+    let large = if device.is_gpu() { [[2048, 64, 2048], [2001, 37, 1999]] } else { [[1, 9, 12_700], [64, 32, 128]] };
     for [m, k, n] in [[0, 3, 2], [2, 0, 3], [1, 1, 1], [65, 19, 67]].into_iter().chain(large) {
         let (a, b) = (fractions::<f32>(m * k), fractions::<f32>(k * n));
         let element = |at: usize| (0..k).fold(0.0, |sum, i| a[at / n * k + i].mul_add(b[i * n + at % n], sum));

@@ -12,7 +12,7 @@ fn running<T: Copy>(data: &[T], first: T, op: impl Fn(T, T) -> T) -> Vec<T> {
 
 fn integers_are_scanned(device: &Device) -> Result<()> {
     for len in lengths(device) {
-        let (narrow, wide) = (random(len, |bits| bits as u32), random(len, |bits| bits as i64));
+        let (narrow, signed) = (random(len, |bits| bits as u32), random(len, |bits| bits as i32));
         let (sums, x) = (running(&narrow, 0, u32::wrapping_add), device.upload(&narrow)?);
         at_both_alignments(device, &narrow, |part| {
             let mut out = device.zeros(len)?;
@@ -22,8 +22,8 @@ fn integers_are_scanned(device: &Device) -> Result<()> {
             Ok(())
         })?;
         let mut out = device.zeros(len)?;
-        kernels::exclusive_scan(device, &device.upload(&wide)?, &mut out, Max)?;
-        assert!(out.to_vec()? == running(&wide, i64::MIN, i64::max)[..len], "length {len}");
+        kernels::exclusive_scan(device, &device.upload(&signed)?, &mut out, Max)?;
+        assert!(out.to_vec()? == running(&signed, i32::MIN, i32::max)[..len], "length {len}");
     }
     assert_refused(
         kernels::inclusive_scan(device, &device.zeros::<u32>(0)?, &mut device.zeros(1)?, Sum),
@@ -33,11 +33,11 @@ fn integers_are_scanned(device: &Device) -> Result<()> {
 }
 
 fn floats_give_the_same_bits_on_every_run(device: &Device) -> Result<()> {
-    let data = fractions::<f32>(if device.is_gpu() { 10_000_000 } else { 30_000 });
+    let data = fractions::<f64>(if device.is_gpu() { 10_000_000 } else { 30_000 });
     let (x, mut out) = (device.upload(&data)?, device.zeros(data.len())?);
     let mut scan = || kernels::inclusive_scan(device, &x, &mut out, Sum).and_then(|()| out.to_vec());
     let (first, exact) = (scan()?, Vec::from_iter(data.iter().map(|x| x.to_f64())));
-    assert_close(&first, &running(&exact, 0.0, |a, b| a + b)[1..], 1e-2, "scan");
+    assert_close(&first, &running(&exact, 0.0, |a, b| a + b)[1..], 1e-9, "scan");
     assert!(scan()? == first && scan()? == first);
     Ok(())
 }

@@ -24,8 +24,8 @@ fn agrees<K: Key>(device: &Device, keys: &[K], order: impl Fn(&K, &K) -> Orderin
 }
 
 fn unsigned_keys_of_any_length(device: &Device) -> Result<()> {
-    let long = if device.is_gpu() { 3_000_001 } else { 4097 };
-    for len in [0, 1, 2, 2048, long] {
+    let long = if device.is_gpu() { 3_000_001 } else { 4700 };
+    for len in [0, 1, 2, 2304, long] {
         agrees(device, &random(len, |bits| bits as u32), u32::cmp)?;
     }
     agrees(device, &random(long, |bits| u32::MAX - (bits % 3) as u32), u32::cmp)?;

@@ -39,7 +39,7 @@ fn iterate(x: &[f32], out: &mut [f32]) {
 #[gpu_kernel(block = (64, 4))]
 fn stencil(x: &[f32], out: &mut [f32]) {
     let (column, row) = (global_idx().x, global_idx().y);
-    if (1..WIDTH - 1).contains(&column) && (1..WIDTH - 1).contains(&row) {
+    if column > 0 && column + 1 < WIDTH && row > 0 && row + 1 < WIDTH {
         let i = row * WIDTH + column;
         out[i] = x[i - WIDTH] + x[i - 1] + x[i + 1] + x[i + WIDTH];
     }
