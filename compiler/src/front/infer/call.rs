@@ -1,7 +1,7 @@
 //! Calls of functions, methods and closures, and closures themselves.
 
+use super::callee::Callee;
 use super::expr::construct;
-use super::function::Callee;
 use super::member::Through;
 use super::path::Named;
 use super::{Typer, node};

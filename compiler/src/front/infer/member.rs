@@ -1,7 +1,7 @@
 //! Finds the function, constant or type that an `impl` gives to a type.
 
 use super::Typer;
-use super::function::{Declaration, Routine};
+use super::callee::{Declaration, Routine};
 use super::unify::Kind;
 use crate::front::library;
 use crate::front::names::{Bound, ImplId, Meaning, ScopeId};

@@ -4,6 +4,7 @@
 //! body too, so what it is sure to refuse, such as a bad borrow or a missing bound, is not looked for here.
 
 mod call;
+mod callee;
 mod coerce;
 mod control;
 mod expr;
@@ -26,7 +27,8 @@ use super::source::Source;
 use super::text::{extent, name, unsupported};
 use super::tree::{Expr, ExprKind, Extent, FunctionId, Head, LocalId, LoopId, Program, SharedId, Ty};
 use crate::ir::Scalar;
-use function::{Callee, InstanceKey};
+use callee::Callee;
+use function::InstanceKey;
 use proc_macro2::TokenStream;
 use std::collections::HashMap;
 use unify::{Kind, Unifier};

@@ -1,7 +1,7 @@
 //! What a path names when it stands for a value.
 
+use super::callee::Callee;
 use super::expr::construct;
-use super::function::Callee;
 use super::generics::type_arguments;
 use super::literal::{integer_constant, mathematical};
 use super::member::Through;
