@@ -114,5 +114,5 @@ pub static PLACEHOLDER: Kernel = Kernel {
     checks: &[],
     print: None,
     plan: |_, _| unreachable!("a kernel that has not been built is never launched"),
-    cpu: |_, _| unreachable!("a kernel that has not been built is never launched"),
+    cpu: |_, _, _| unreachable!("a kernel that has not been built is never launched"),
 };

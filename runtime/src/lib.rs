@@ -34,7 +34,7 @@ pub use cudarc;
 pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
-pub use failure::{Failure, Fault};
+pub use failure::{Failure, Fault, OtherThread};
 pub use graph::Graph;
 pub use grid::{Extent, Grid, GridOfRank, blocks, threads};
 pub use instance::{Instance, Instances};

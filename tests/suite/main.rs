@@ -10,4 +10,5 @@ mod library;
 mod lowering;
 mod ports;
 mod runtime;
+mod sanitizer;
 mod tiles;

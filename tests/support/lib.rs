@@ -4,12 +4,27 @@ use std::sync::OnceLock;
 
 use warpproof::Device;
 
-/// Makes two tests of each `fn(&Device) -> warpproof::Result<()>` named: `NAME::cpu`, and `NAME::gpu`, which is
-/// ignored unless asked for. Each gets a device of its own.
+/// Makes tests of each `fn(&Device) -> warpproof::Result<()>` named: `NAME::cpu`, `NAME::sanitized`, and `NAME::gpu`,
+/// which is ignored unless asked for. Each gets a device of its own.
+///
+/// `unsanitized:` in front of the names leaves out the second, for a test that is too large for it.
 #[macro_export]
 macro_rules! on_both_devices {
+    (unsanitized: $($test:ident),+ $(,)?) => {$(
+        $crate::on_both_devices!(@module $test);
+    )+};
     ($($test:ident),+ $(,)?) => {$(
+        $crate::on_both_devices!(@module $test
+            #[test]
+            fn sanitized() -> ::warpproof::Result<()> {
+                super::$test(&::warpproof::Device::sanitizing(1))
+            }
+        );
+    )+};
+    (@module $test:ident $($more:item)?) => {
         mod $test {
+            $($more)?
+
             #[test]
             fn cpu() -> ::warpproof::Result<()> {
                 super::$test(&::warpproof::Device::cpu())
@@ -21,7 +36,7 @@ macro_rules! on_both_devices {
                 super::$test(&$crate::gpu())
             }
         }
-    )+};
+    };
 }
 
 /// A new stream on the first GPU.
@@ -53,4 +68,6 @@ mod manual {
     struct Checks;
     #[doc = include_str!("../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../docs/sanitizer.md")]
+    struct Sanitizer;
 }

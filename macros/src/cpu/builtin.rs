@@ -54,7 +54,7 @@ impl Copier<'_> {
         let (values, thread, site) = (self.values(operands), thread(), self.site(expr));
         let [a, b, c] = [0, 1, 2].map(|index| values.get(index).cloned().unwrap_or_default());
         self.is_cooperative |= builtin == SyncGrid;
-        self.has_collectives |= matches!(
+        self.collectives += usize::from(matches!(
             builtin,
             SyncThreads
                 | SyncOr
@@ -70,7 +70,7 @@ impl Copier<'_> {
                 | Match
                 | Any
                 | All
-        );
+        ));
         let block_vote = quote!(#thread.vote(Group::Block, #a, #site));
         let lane_vote = quote!(#thread.vote(Group::Lanes(#b), #a, #site));
         match builtin {
@@ -81,11 +81,11 @@ impl Copier<'_> {
                 let size = self.program.block[axis] as usize;
                 quote!((#size))
             }
-            SyncThreads | NextTile | LookBack => quote!((_ = #thread.vote(Group::Block, true, #site))),
+            SyncThreads | NextTile | LookBack => quote!(#thread.barrier(Group::Block, #site)),
             Post => quote!(#thread.post(#a, #b, #site)),
             Peek => quote!(#thread.peek(#a, #b, #c, #site)),
-            SyncGrid => quote!((_ = #thread.vote(Group::Grid, true, #site))),
-            SyncWarp => quote!((_ = #thread.vote(Group::Lanes(#a), true, #site))),
+            SyncGrid => quote!(#thread.barrier(Group::Grid, #site)),
+            SyncWarp => quote!(#thread.barrier(Group::Lanes(#a), #site)),
             SyncOr => quote!((#block_vote.count > 0)),
             SyncAnd => quote!((!#block_vote.opposed)),
             SyncCount => quote!(#block_vote.count),
@@ -94,7 +94,7 @@ impl Copier<'_> {
             Match => quote!(#thread.matching(#a, #b, #site)),
             Ballot => quote!(#lane_vote.ballot),
             LastBlock => quote!(#thread.last_block(#site)),
-            Fence => quote!(::core::sync::atomic::fence(::core::sync::atomic::Ordering::SeqCst)),
+            Fence => quote!(#thread.fence()),
             Shuffle(mode) => {
                 let source = source_lane(mode);
                 quote!(#thread.shuffle(#a, #b, #c, #source, #site))
@@ -109,7 +109,7 @@ impl Copier<'_> {
                     _ => (quote!(atomic_update), Some(combination(op, cell))),
                 };
                 let combination = combination.into_iter();
-                self.marked(expr, &expr.ty, quote!(#a.#method::<#ty>(#(#rest,)* #(#combination,)* #site)))
+                self.marked(expr, &expr.ty, quote!(#a.#method::<#ty>(#(#rest,)* #(#combination,)* #thread, #site)))
             }
             SameBits => {
                 let size = self.program.layout(&operands[0].ty).map_or(0, |layout| layout.size as usize);

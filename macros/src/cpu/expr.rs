@@ -3,6 +3,7 @@
 use super::{Copier, scalar, thread};
 use proc_macro2::{Punct, Spacing, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::option;
 use syn::Lifetime;
 use warpproof_compiler::front::tree::{Expr, ExprKind, FunctionId, Head, LoopId, Origin, Stmt, Ty};
 use warpproof_compiler::ir::{BinaryOp, Scalar, UnaryOp};
@@ -98,6 +99,8 @@ impl Copier<'_> {
             ExprKind::CallClosure(operands) => {
                 let (closure, arguments) = (self.value(&operands[0]), self.values(&operands[1..]));
                 let site = self.site(expr);
+                let is_collective = |ty: &Ty| matches!(ty.head, Head::Closure(id) if self.collective_callees.contains(&super::ty::closure(id)));
+                self.collectives += usize::from(operands[0].ty.any(&is_collective));
                 quote_spanned!(span=> #closure.call(#thread, #site, #(#arguments),*))
             }
             ExprKind::Ptx { operands, body, .. } => {
@@ -134,15 +137,20 @@ impl Copier<'_> {
                 quote!(if #condition { #then } #(else { #otherwise })*)
             }
             ExprKind::Loop { label: id, condition, body, .. } => {
-                let head = condition.as_ref().map(|condition| self.condition(condition));
-                let (head, label) = (head.map_or(quote!(loop), |condition| quote!(while #condition)), label(*id));
-                let body = self.value(body);
-                quote!(#label: #head { #body; })
+                let (label, before) = (label(*id), self.collectives);
+                let (condition, body) =
+                    (condition.as_ref().map(|condition| self.condition(condition)), self.value(body));
+                let (enter, iterate) = self.count_iterations(expr, before);
+                match condition {
+                    Some(condition) => quote!({ #enter #label: while #(#iterate &&)* #condition { #body; } }),
+                    None => quote!({ #enter #label: loop { #(#iterate;)* #body; } }),
+                }
             }
             ExprKind::For { label: id, pattern, iterator, body, .. } => {
-                let (label, iterator) = (label(*id), self.value(iterator));
+                let (label, iterator, before) = (label(*id), self.value(iterator), self.collectives);
                 let (binding, body) = (self.bind(pattern, quote!(__item), None), self.value(body));
-                quote!(#label: for __item in #iterator { #binding #body; })
+                let (enter, iterate) = self.count_iterations(expr, before);
+                quote!({ #enter #label: for __item in #iterator { #(#iterate;)* #binding #body; } })
             }
             ExprKind::Break(id, value) => {
                 let (label, value) = (label(*id), self.optional(value));
@@ -161,6 +169,15 @@ impl Copier<'_> {
                 quote!(if #condition { true } else { false })
             }
         }
+    }
+
+    /// What goes in front of a loop and of each iteration, if it has added to the collectives that there were `before`.
+    fn count_iterations(&mut self, whole: &Expr, before: usize) -> (TokenStream, option::IntoIter<TokenStream>) {
+        if self.collectives == before {
+            return (quote!(), None.into_iter());
+        }
+        let (thread, site) = (thread(), self.site(whole));
+        (quote!(let __inside = #thread.enter(#site);), Some(quote!(__inside.iterate())).into_iter())
     }
 
     /// An expression that may be a chain with `let`, which no parentheses may enclose.
@@ -189,12 +206,13 @@ impl Copier<'_> {
             Stmt::Shared { local, len } => {
                 let (declared, name, thread) = (&self.program.locals[*local], self.local(*local), thread());
                 let (index, site) = (declared.shared.map(|id| id.index()), self.site(len.as_ref().unwrap_or(block)));
+                let label = self.label(&declared.name.to_string(), &declared.ty);
                 let Some(len) = len else {
                     let ty = self.ty(&declared.ty);
-                    return quote!(let #name = #thread.shared::<#ty>(#index, 1, #site).element(0, #site););
+                    return quote!(let #name = #thread.shared::<#ty>(#index, 1, #label, #site).element(0, #site););
                 };
                 let (element, len) = (self.ty(declared.ty.inner()), self.value(len));
-                quote!(let #name = #thread.shared::<#element>(#index, #len, #site);)
+                quote!(let #name = #thread.shared::<#element>(#index, #len, #label, #site);)
             }
             Stmt::Expr(expr) => {
                 let value = self.value(expr);
@@ -226,6 +244,7 @@ impl Copier<'_> {
             return self.marked(expr, &expr.ty, quote_spanned!(span=> <#ty>::#name(#(#arguments),*)));
         }
         let (name, thread, site) = (self.function(id), thread(), self.site(expr));
+        self.collectives += usize::from(self.collective_callees.contains(&name));
         quote_spanned!(span=> self::#name(#thread, #site, #(#arguments),*))
     }
 

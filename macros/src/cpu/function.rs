@@ -21,7 +21,8 @@ impl Copier<'_> {
             ..Frame::default()
         };
         let outer = mem::replace(&mut self.frame, frame);
-        let definition = self.callable(quote!(), quote!(), &function.parameters, &function.result, &function.body);
+        let definition =
+            self.callable(&name, quote!(), quote!(), &function.parameters, &function.result, &function.body);
         self.frame = outer;
         // The kernel joins the loop over the threads, and the library's functions are a few instructions each.
         let always = (id.index() == 0 || function.origin == Origin::Library).then(|| quote!((always)));
@@ -54,7 +55,8 @@ impl Copier<'_> {
         let outer = mem::replace(&mut self.frame, frame);
         let captures: Vec<_> = closure.captures.iter().map(|capture| self.local(*capture)).collect();
         let unpack = quote!(let #name(#(mut #captures),*) = self;);
-        let definition = self.callable(quote!(self,), unpack, &closure.parameters, &closure.result, &closure.body);
+        let definition =
+            self.callable(&name, quote!(self,), unpack, &closure.parameters, &closure.result, &closure.body);
         self.frame = outer;
         self.items.extend(quote! {
             #[derive(Clone, Copy)]
@@ -70,6 +72,7 @@ impl Copier<'_> {
     /// All of a function that follows its name.
     fn callable(
         &mut self,
+        name: &Ident,
         receiver: TokenStream,
         prologue: TokenStream,
         parameters: &[Pattern],
@@ -81,13 +84,19 @@ impl Copier<'_> {
         let bindings: Vec<_> =
             parameters.iter().zip(&names).map(|(pattern, name)| self.bind(pattern, quote!(#name), None)).collect();
         let result = if result.head == Head::Never { quote!(!) } else { self.signature_ty(result) };
+        let (before, thread) = (self.collectives, thread());
         let body = self.value(body);
-        let (thread, temporaries) = (thread(), &self.frame.temporaries);
+        let inside = (self.collectives > before).then(|| {
+            self.collective_callees.insert(name.clone());
+            quote!(let __inside = #thread.enter(__site);)
+        });
+        let temporaries = &self.frame.temporaries;
         // Unsafe for the pointers and for the plain data that is moved through them: see the runtime's `cpu`.
         quote! {
             (#receiver #thread: &Thread<'_>, __site: At, #(#names: #types),*) -> #result {
                 unsafe {
                     #(let mut #temporaries = ::core::mem::MaybeUninit::uninit();)*
+                    #inside
                     #prologue
                     #(#bindings)*
                     #body

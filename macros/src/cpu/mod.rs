@@ -16,7 +16,7 @@ mod ty;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use std::collections::{HashMap, HashSet};
-use warpproof_compiler::front::tree::{Expr, FunctionId, LocalId, Program, Ty};
+use warpproof_compiler::front::tree::{Expr, FunctionId, Head, LocalId, Program, Ty};
 
 pub use builtin::wrapping;
 pub use expr::{convert, integer, operator};
@@ -36,7 +36,10 @@ struct Copier<'a> {
     frame: Frame,
     /// The size of all values together, which bounds the stack.
     value_bytes: u64,
-    has_collectives: bool,
+    /// How many collectives, and calls that lead to one, have been written. Code that adds to it holds one.
+    collectives: usize,
+    /// The functions and closures that hold a collective.
+    collective_callees: HashSet<Ident>,
     is_cooperative: bool,
 }
 
@@ -54,7 +57,7 @@ struct Frame {
     temporaries: Vec<Ident>,
 }
 
-/// The items of the module. `unsafe fn run(slots, grid)` runs the kernel.
+/// The items of the module. `unsafe fn run(slots, grid, sanitizer)` runs the kernel.
 pub fn copy(program: &Program) -> TokenStream {
     let mut copier = Copier {
         program,
@@ -64,19 +67,25 @@ pub fn copy(program: &Program) -> TokenStream {
         sites: Vec::new(),
         frame: Frame::default(),
         value_bytes: 0,
-        has_collectives: false,
+        collectives: 0,
+        collective_callees: HashSet::new(),
         is_cooperative: false,
     };
     let kernel = copier.function(FunctionId::new(0));
     let site = copier.site(&program.kernel().body);
     let mut slots = 0..;
-    let values: Vec<_> = program.kernel().parameters.iter().map(|p| copier.parameter(&p.ty, &mut slots)).collect();
+    let values: Vec<_> = program
+        .kernel()
+        .parameters
+        .iter()
+        .map(|p| copier.parameter(&p.ty, &parameter::name(program, p), &mut slots))
+        .collect();
     let names: Vec<_> = (0..values.len()).map(|index| format_ident!("parameter{index}")).collect();
 
     let Copier { items, sites, is_cooperative, .. } = &copier;
-    let run = match copier.has_collectives {
-        true => quote!(run_together(#is_cooperative, &kernel)),
-        false => quote!(run_alone(kernel)),
+    let run = match copier.collectives > 0 {
+        true => quote!(run_together(sanitizer, #is_cooperative, &kernel)),
+        false => quote!(run_alone(sanitizer, kernel)),
     };
     let block = program.block.map(|size| size as usize);
     let stack = copier.value_bytes.saturating_mul(COPIES).saturating_add(BASE_STACK).min(1 << 40) as usize;
@@ -84,10 +93,10 @@ pub fn copy(program: &Program) -> TokenStream {
     quote! {
         static __SITES: [Site; #site_count] = [#(#sites),*];
 
-        unsafe fn run(slots: &Slots<'_>, grid: [usize; 3]) -> Result<(), Stopped> {
+        unsafe fn run(slots: &Slots<'_>, grid: [usize; 3], sanitizer: Option<&Sanitizer>) -> Result<(), Stopped> {
             #(let #names = unsafe { #values };)*
             let kernel = move |thread: &Thread<'_>| self::#kernel(thread, #site, #(#names),*);
-            Shape { grid, block: [#(#block),*], stack: #stack }.#run
+            unsafe { Shape { grid, block: [#(#block),*], stack: #stack }.#run }
         }
 
         #items
@@ -115,6 +124,14 @@ impl Copier<'_> {
         let index = self.sites.len();
         self.sites.push(quote!(Site { file: #file, line: #line, name: #name }));
         quote!(&__SITES[#index])
+    }
+
+    /// How the sanitizer names memory of this type: a slice, the element of a view, or a shared variable.
+    fn label(&self, name: &str, ty: &Ty) -> TokenStream {
+        let levels =
+            std::iter::successors(Some(ty), |ty| matches!(ty.head, Head::Slice | Head::Array).then(|| ty.inner()));
+        let steps = levels.skip(1).map(|element| self.program.layout(element).map_or(0, |layout| layout.size as usize));
+        quote!(&Label { name: #name, steps: &[#(#steps),*] })
     }
 
     /// The author's name where it is still free, since what hygiene or a scope kept apart must stay apart.

@@ -1,8 +1,8 @@
 //! Patterns. One that looks through a reference or at a named constant is no Rust pattern here, so it becomes
 //! a block that gives `Some` of its bindings.
 
-use super::Copier;
 use super::place::address_of;
+use super::{Copier, thread};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use warpproof_compiler::front::tree::{Arm, Expr, ExprKind, Head, LocalId, Pattern, PatternKind, Ty};
@@ -148,7 +148,8 @@ impl Copier<'_> {
             }
             let kind = ExprKind::Integer(0);
             let site = self.site(&Expr { kind, ty: pattern.ty.clone(), extent: pattern.extent, text: None });
-            quote!(#part.load(#site))
+            let thread = thread();
+            quote!(#part.load(#thread, #site))
         };
         match &pattern.kind {
             PatternKind::Wildcard => quote!(),

@@ -1,6 +1,6 @@
 //! Places. A thread's own variables stay Rust places; whatever lies behind a reference is reached by pointer.
 
-use super::Copier;
+use super::{Copier, thread};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use warpproof_compiler::front::tree::{Expr, ExprKind, Head, Origin};
@@ -60,8 +60,8 @@ impl Copier<'_> {
         let write = if is_own {
             quote_spanned!(span=> *#cell = #result)
         } else if self.program.is_plain(&place.ty) {
-            let site = self.site(place);
-            quote_spanned!(span=> #cell.store(#result, #site))
+            let (thread, site) = (thread(), self.site(place));
+            quote_spanned!(span=> #cell.store(#result, #thread, #site))
         } else {
             quote_spanned!(span=> #cell.write(#result))
         };
@@ -73,8 +73,8 @@ impl Copier<'_> {
         if !self.program.is_plain(&place.ty) {
             return quote!(#pointer.read());
         }
-        let site = self.site(place);
-        quote_spanned!(self.span(place)=> #pointer.load(#site))
+        let (thread, site) = (thread(), self.site(place));
+        quote_spanned!(self.span(place)=> #pointer.load(#thread, #site))
     }
 
     fn place(&mut self, expr: &Expr, access: Access) -> Place {

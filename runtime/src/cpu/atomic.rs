@@ -2,6 +2,8 @@
 
 use super::fault::At;
 use super::pointer::Ref;
+use super::sanitizer::Use;
+use super::thread::Thread;
 use std::mem::transmute_copy;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering};
@@ -38,37 +40,51 @@ macro_rules! atomics {
                 unsafe { <$atomic>::from_ptr(self.address()) }
             }
 
+            #[inline(always)]
+            fn report(self, thread: &Thread, usage: Use, order: Ordering, site: At) {
+                if let Some(sanitizer) = thread.sanitizer {
+                    let address = self.address().addr();
+                    sanitizer.atomic(thread, address..address + size_of::<$bits>(), usage, order, site);
+                }
+            }
+
             /// `load`.
             #[inline(always)]
-            pub unsafe fn atomic_load<T>(self, order: Ordering, _: At) -> T {
+            pub unsafe fn atomic_load<T>(self, order: Ordering, thread: &Thread, site: At) -> T {
+                let bits = self.cell().load(order);
+                self.report(thread, Use::Read, order, site);
                 // SAFETY: `T` is plain data.
-                unsafe { transmute(self.cell().load(order)) }
+                unsafe { transmute(bits) }
             }
 
             /// `store`.
             #[inline(always)]
-            pub unsafe fn atomic_store<T: Copy>(self, value: T, order: Ordering, _: At) {
+            pub unsafe fn atomic_store<T: Copy>(self, value: T, order: Ordering, thread: &Thread, site: At) {
                 // SAFETY: `T` is plain data.
-                self.cell().store(unsafe { transmute(value) }, order)
+                self.cell().store(unsafe { transmute(value) }, order);
+                self.report(thread, Use::Write, order, site);
             }
 
             /// Writes `new` if the cell has the bits of `expected`, and returns what it held.
             #[inline(always)]
-            pub unsafe fn atomic_compare_exchange<T: Copy>(self, expected: T, new: T, order: Ordering, _: At) -> T {
+            pub unsafe fn atomic_compare_exchange<T: Copy>(self, expected: T, new: T, order: Ordering, thread: &Thread, site: At) -> T {
                 // SAFETY: `T` is plain data.
                 unsafe {
-                    let (Ok(old) | Err(old)) =
-                        self.cell().compare_exchange(transmute(expected), transmute(new), order, for_reading(order));
+                    let outcome = self.cell().compare_exchange(transmute(expected), transmute(new), order, for_reading(order));
+                    self.report(thread, if outcome.is_ok() { Use::Update } else { Use::Read }, order, site);
+                    let (Ok(old) | Err(old)) = outcome;
                     transmute(old)
                 }
             }
 
             /// Replaces the cell by `combine(cell, operand)`, and returns what it held.
             #[inline(always)]
-            pub unsafe fn atomic_update<T: Copy>(self, operand: T, order: Ordering, combine: fn(T, T) -> T, _: At) -> T {
+            pub unsafe fn atomic_update<T: Copy>(self, operand: T, order: Ordering, combine: fn(T, T) -> T, thread: &Thread, site: At) -> T {
                 // SAFETY: `T` is plain data.
                 unsafe {
-                    transmute(self.cell().update(order, for_reading(order), |old| transmute(combine(transmute(old), operand))))
+                    let old = self.cell().update(order, for_reading(order), |old| transmute(combine(transmute(old), operand)));
+                    self.report(thread, Use::Update, order, site);
+                    transmute(old)
                 }
             }
         }

@@ -21,9 +21,18 @@ pub type At = &'static Site;
 /// What went wrong in a thread.
 #[derive(Debug)]
 pub(crate) enum Cause {
-    Index { index: usize, len: usize },
-    Range { start: usize, end: usize, len: usize },
+    Index {
+        index: usize,
+        len: usize,
+    },
+    Range {
+        start: usize,
+        end: usize,
+        len: usize,
+    },
     Message(String),
+    /// By the sanitizer.
+    Found(crate::Fault),
 }
 
 #[derive(Debug)]

@@ -4,7 +4,10 @@
 //! either: rustc has borrow-checked the kernel as it was typed, and the copy uses each only where that does.
 
 use super::fault::{At, Cause, fail, in_bounds, stop};
+use super::sanitizer::{Label, Sanitizer, Use};
+use super::thread::Thread;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64, Ordering::Relaxed};
 
@@ -118,7 +121,10 @@ impl<T> Ref<T> {
     ///
     /// `T` must have no padding and no invalid bits.
     #[inline(always)]
-    pub unsafe fn load(self, _: At) -> T {
+    pub unsafe fn load(self, thread: &Thread, site: At) -> T {
+        if let Some(sanitizer) = thread.sanitizer {
+            sanitizer.access(self.0 as usize, size_of::<T>(), Use::Read, site);
+        }
         let mut value = MaybeUninit::<T>::uninit();
         // SAFETY: both are aligned for `T`, whose size is a whole number of the words, and all of them are copied.
         unsafe {
@@ -133,7 +139,10 @@ impl<T> Ref<T> {
     ///
     /// As for [`load`](Self::load).
     #[inline(always)]
-    pub unsafe fn store(self, value: T, _: At) {
+    pub unsafe fn store(self, value: T, thread: &Thread, site: At) {
+        if let Some(sanitizer) = thread.sanitizer {
+            sanitizer.access(self.0 as usize, size_of::<T>(), Use::Write, site);
+        }
         // SAFETY: both are aligned for `T`, whose size is a whole number of the words, none of them padding.
         unsafe { for_each_word!(T, self.0, (&raw const value), |cell, word| cell.store(*word, Relaxed)) }
     }
@@ -155,6 +164,18 @@ impl<T> Slice<T> {
     #[inline(always)]
     pub unsafe fn new(start: *mut T, len: usize) -> Self {
         Slice { start, len }
+    }
+
+    pub(super) fn addresses(self) -> Range<usize> {
+        self.start.addr()..self.start.addr() + self.len * size_of::<T>()
+    }
+
+    /// Tells the sanitizer of a parameter that threads can write.
+    pub fn watched(self, sanitizer: Option<&Sanitizer>, label: &'static Label) -> Self {
+        if let Some(sanitizer) = sanitizer {
+            sanitizer.watch(self.addresses(), label, Vec::new(), false);
+        }
+        self
     }
 
     /// The number of elements.
@@ -200,6 +221,14 @@ impl<T, const R: usize> View<T, R> {
     /// As for [`Ref::new`], for each element within `shape`.
     pub unsafe fn new(start: *mut T, shape: [usize; R], strides: [usize; R]) -> Self {
         View { start, shape, strides }
+    }
+
+    /// Tells the sanitizer of a parameter that threads can write.
+    pub fn watched(self, sanitizer: Option<&Sanitizer>, label: &'static Label) -> Self {
+        if let Some(sanitizer) = sanitizer {
+            sanitizer.watch_view(self.start.addr(), size_of::<T>(), &self.shape, &self.strides, label);
+        }
+        self
     }
 
     /// The number of elements along each dimension.

@@ -1,6 +1,8 @@
 //! Runs the threads of one block, or of a cooperative grid, as coroutines on one thread of the host.
 
 use super::fault::Fault;
+use super::grid::Outcome;
+use super::sanitizer::Sanitizer;
 use super::thread::{Arrival, Group, Offer, Tally};
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult};
@@ -16,31 +18,51 @@ pub(super) struct Scheduler<'a> {
     waiting: Vec<Option<Arrival>>,
     ready: VecDeque<(usize, Tally)>,
     block_size: usize,
+    sanitizer: Option<&'a Sanitizer>,
 }
 
 impl<'a> Scheduler<'a> {
-    pub fn new(threads: Vec<Routine<'a>>, block_size: usize) -> Self {
+    pub fn new(threads: Vec<Routine<'a>>, block_size: usize, sanitizer: Option<&'a Sanitizer>) -> Self {
         let ready = (0..threads.len()).map(|thread| (thread, Tally::default())).collect();
-        Scheduler { waiting: vec![None; threads.len()], threads, ready, block_size }
+        Scheduler { waiting: vec![None; threads.len()], threads, ready, block_size, sanitizer }
     }
 
     /// Runs until every thread has returned, or one has failed, whose number is then returned.
     /// `is_last_block` takes a ticket.
-    pub fn run(mut self, is_last_block: &dyn Fn() -> bool) -> Result<(), (usize, Fault)> {
-        while let Some((thread, tally)) = self.ready.pop_front() {
+    pub fn run(mut self, is_last_block: &dyn Fn() -> bool) -> Outcome {
+        while let Some((thread, tally)) = self.next() {
             let routine = &mut self.threads[thread];
             match catch_unwind(AssertUnwindSafe(|| routine.resume(tally))) {
-                Ok(CoroutineResult::Yield(arrival)) => self.arrive(thread, arrival, is_last_block),
+                Ok(CoroutineResult::Yield(arrival)) => self.arrive(thread, arrival, is_last_block)?,
                 Ok(CoroutineResult::Return(())) => {}
                 Err(payload) => return Err((thread, Fault::caught(payload))),
             }
         }
-        let stuck = self.waiting.iter().enumerate().find_map(|(thread, arrival)| Some((thread, (*arrival)?.site)));
-        stuck.map_or(Ok(()), |(thread, site)| {
-            Err((
-                thread,
-                Fault::at(site, "deadlock: this thread waits for others that have returned or wait elsewhere"),
-            ))
+        // A warp that waits in vain keeps its block waiting, so the smallest group is the cause.
+        let stuck = self.waiting.iter().enumerate().filter_map(|(thread, arrival)| Some((thread, (*arrival)?)));
+        let Some((thread, arrival)) = stuck.min_by_key(|(thread, arrival)| self.members(*thread, arrival.group).len())
+        else {
+            return Ok(());
+        };
+        if let (Some(sanitizer), Some(missing)) = (self.sanitizer, self.missing(thread, arrival)) {
+            return sanitizer.deadlock(thread, arrival, missing, self.waiting[missing].map(|elsewhere| elsewhere.site));
+        }
+        let message = "deadlock: this thread waits for others that have returned or wait elsewhere";
+        Err((thread, Fault::at(arrival.site, message)))
+    }
+
+    fn next(&mut self) -> Option<(usize, Tally)> {
+        let Some(sanitizer) = self.sanitizer.filter(|_| !self.ready.is_empty()) else { return self.ready.pop_front() };
+        self.ready.swap_remove_back(sanitizer.choose(self.ready.len())).inspect(|(thread, _)| sanitizer.resume(*thread))
+    }
+
+    /// A thread of the group that is not where `thread` waits.
+    fn missing(&self, thread: usize, arrival: Arrival) -> Option<usize> {
+        let members = self.members(thread, arrival.group);
+        // Threads mostly arrive in order, so the next one is the likeliest to be missing.
+        (thread + 1..members.end).chain(members.start..thread).find(|member| {
+            !self.waiting[*member]
+                .is_some_and(|other| other.group == arrival.group && std::ptr::eq(other.site, arrival.site))
         })
     }
 
@@ -54,23 +76,22 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    fn arrive(&mut self, thread: usize, arrival: Arrival, is_last_block: &dyn Fn() -> bool) {
+    fn arrive(&mut self, thread: usize, arrival: Arrival, is_last_block: &dyn Fn() -> bool) -> Outcome {
         self.waiting[thread] = Some(arrival);
         let members = self.members(thread, arrival.group);
-        // Threads mostly arrive in order, so the next one is the likeliest to be missing.
-        let complete = (thread + 1..members.end).chain(members.start..thread).all(|member| {
-            self.waiting[member]
-                .is_some_and(|other| other.group == arrival.group && std::ptr::eq(other.site, arrival.site))
-        });
-        if !complete {
-            return;
+        if self.missing(thread, arrival).is_some() {
+            return Ok(());
         }
         let tally = match arrival.offer {
             Offer::Ticket => Tally { count: is_last_block().into(), ..Tally::default() },
             _ => exchange(&self.waiting[members.clone()]),
         };
+        if let Some(sanitizer) = self.sanitizer {
+            sanitizer.meet(members.clone(), arrival, tally.count > 0)?;
+        }
         self.waiting[members.clone()].fill(None);
         self.ready.extend(members.map(|member| (member, tally)));
+        Ok(())
     }
 }
 
@@ -83,7 +104,7 @@ fn exchange(group: &[Option<Arrival>]) -> Tally {
                 tally.count += 1;
                 tally.ballot |= 1u32.unbounded_shl(lane as u32);
             }
-            Offer::Vote(false) | Offer::Ticket => tally.opposed = true,
+            Offer::Vote(false) | Offer::Barrier | Offer::Ticket => tally.opposed = true,
             Offer::Shuffle { received, size, source, .. } => {
                 if let Some(Some(Arrival { offer: Offer::Shuffle { value, size: offered, .. }, .. })) =
                     group.get(source)
@@ -101,7 +122,7 @@ fn exchange(group: &[Option<Arrival>]) -> Tally {
 impl Drop for Scheduler<'_> {
     fn drop(&mut self) {
         for thread in self.threads.iter_mut().filter(|thread| thread.started() && !thread.done()) {
-            // SAFETY: nothing on the stack of a kernel's thread needs its destructor.
+            // SAFETY: by the contract of `run_together`, nothing on its stack needs its destructor.
             unsafe { thread.force_reset() }
         }
     }

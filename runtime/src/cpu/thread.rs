@@ -3,11 +3,14 @@
 use super::fault::{At, fail};
 use super::pointer::Slice;
 use super::posts::Posts;
+use super::sanitizer::{Label, Sanitizer};
 use super::shared::SharedMemory;
 use corosensei::Yielder;
 use std::mem::MaybeUninit;
+use std::sync::atomic::{Ordering::SeqCst, fence};
 
 /// The first argument of every function in the copy of a kernel.
+#[derive(Clone, Copy)]
 pub struct Thread<'a> {
     /// `thread_idx()`.
     pub thread_idx: [usize; 3],
@@ -21,6 +24,8 @@ pub struct Thread<'a> {
     pub(super) scheduler: Option<&'a Yielder<Tally, Arrival>>,
     /// `None` likewise.
     pub(super) posts: Option<&'a Posts>,
+    /// On a sanitizing device, where every thread has a scheduler.
+    pub(super) sanitizer: Option<&'a Sanitizer>,
 }
 
 /// The threads that a collective waits for.
@@ -45,6 +50,8 @@ pub(super) struct Arrival {
 /// What it brings.
 #[derive(Clone, Copy)]
 pub(super) enum Offer {
+    /// Nothing. Of a warp's operations only this one orders memory.
+    Barrier,
     Vote(bool),
     /// Its block takes a ticket of `last_block`.
     Ticket,
@@ -77,7 +84,18 @@ impl Thread<'_> {
         }
     }
 
-    /// Waits for `group`. A plain barrier is a vote whose result is dropped.
+    /// Waits for `group`.
+    pub fn barrier(&self, group: Group, site: At) {
+        self.meet(group, Offer::Barrier, site);
+    }
+
+    /// `thread_fence()`.
+    pub fn fence(&self) {
+        fence(SeqCst);
+        self.sanitizer.into_iter().for_each(Sanitizer::fence);
+    }
+
+    /// Waits for `group`, and counts in how many of its threads `predicate` is true.
     pub fn vote(&self, group: Group, predicate: bool, site: At) -> Tally {
         self.meet(group, Offer::Vote(predicate), site)
     }
@@ -125,8 +143,12 @@ impl Thread<'_> {
     /// # Safety
     ///
     /// `T` must be plain data and the same for each call with this `index`. The result must not outlive the thread.
-    pub unsafe fn shared<T>(&self, index: usize, len: usize, site: At) -> Slice<T> {
+    pub unsafe fn shared<T>(&self, index: usize, len: usize, label: &'static Label, site: At) -> Slice<T> {
         // SAFETY: the caller has promised the same.
-        unsafe { self.shared.declare(index, len, site) }
+        let elements = unsafe { self.shared.declare(index, len, site) };
+        if let Some(sanitizer) = self.sanitizer {
+            sanitizer.watch(elements.addresses(), label, Vec::new(), true);
+        }
+        elements
     }
 }

@@ -11,13 +11,18 @@ use crate::{Error, Failure, Result, cpu};
 /// What the largest GPUs give a block.
 const MAX_SHARED_BYTES: u64 = 227 * 1024;
 
-#[derive(Default)]
 pub(crate) struct Cpu {
+    /// That of a sanitizing device.
+    pub(super) seed: Option<u64>,
     unreported: Mutex<Option<Failure>>,
     turn: Mutex<()>,
 }
 
 impl Cpu {
+    pub(super) fn new(seed: Option<u64>) -> Self {
+        Cpu { seed, unreported: Mutex::default(), turn: Mutex::default() }
+    }
+
     /// # Safety
     /// The slots must be the kernel's, in this device's memory, and `plan` must come from them.
     pub(crate) unsafe fn launch(
@@ -30,7 +35,7 @@ impl Cpu {
         self.report()?;
         admit(kernel, grid, plan)?;
         // SAFETY: the caller's promise.
-        self.keep(unsafe { cpu::run(kernel, grid, slots) });
+        self.keep(unsafe { cpu::run(kernel, grid, slots, self.seed) });
         Ok(())
     }
 
@@ -50,7 +55,7 @@ impl Cpu {
             unsafe {
                 match *command {
                     Command::Launch { kernel, grid, ref slots, .. } => {
-                        slots.with(|slots| cpu::run(kernel, grid, slots))?
+                        slots.with(|slots| cpu::run(kernel, grid, slots, self.seed))?
                     }
                     Command::Clear { address, bytes } => pointer(address).write_bytes(0, bytes),
                     Command::Copy { to, from, bytes } => pointer(to).copy_from_nonoverlapping(pointer(from), bytes),

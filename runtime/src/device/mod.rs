@@ -47,7 +47,15 @@ impl Device {
 
     /// The CPU, which runs each kernel's own Rust body.
     pub fn cpu() -> Self {
-        Self::new(Backend::Cpu(host::Cpu::default()))
+        Self::new(Backend::Cpu(host::Cpu::new(None)))
+    }
+
+    /// The CPU, watching every access and collective. A data race, a divergent barrier or warp operation, or a read
+    /// of unwritten shared memory is then a failed check. It is for the tests of kernels that use `unsafe`.
+    ///
+    /// `seed` decides the order of blocks and threads. The same seed gives the same order.
+    pub fn sanitizing(seed: u64) -> Self {
+        Self::new(Backend::Cpu(host::Cpu::new(Some(seed))))
     }
 
     /// A new stream on the GPU with this number.
@@ -161,6 +169,7 @@ impl Eq for Device {}
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.backend() {
+            Backend::Cpu(host::Cpu { seed: Some(seed), .. }) => write!(f, "CPU (sanitizing, seed {seed})"),
             Backend::Cpu(_) => f.write_str("CPU"),
             Backend::Gpu(gpu) => gpu.fmt(f),
         }

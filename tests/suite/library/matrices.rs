@@ -77,6 +77,7 @@ fn wavelets_match_their_definition_and_keep_the_energy(device: &Device) -> Resul
 }
 
 warpproof_suite::on_both_devices!(
+    unsanitized:
     matrices_of_every_shape_are_transposed,
     products_have_the_bits_of_a_plain_loop,
     wavelets_match_their_definition_and_keep_the_energy,

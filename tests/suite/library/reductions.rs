@@ -84,6 +84,7 @@ fn bad_arguments_are_refused(device: &Device) -> Result<()> {
 }
 
 warpproof_suite::on_both_devices!(
+    unsanitized:
     integers_are_exact_and_wrap,
     floats_are_close_and_the_same_bits_everywhere,
     the_first_extreme_is_found,

@@ -79,4 +79,4 @@ fn bad_shapes_are_refused(device: &Device) -> Result<()> {
     Ok(())
 }
 
-warpproof_suite::on_both_devices!(rows_of_every_width, softmax_takes_large_and_masked_elements, bad_shapes_are_refused);
+warpproof_suite::on_both_devices!(unsanitized: rows_of_every_width, softmax_takes_large_and_masked_elements, bad_shapes_are_refused);

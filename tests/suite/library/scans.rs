@@ -65,6 +65,7 @@ fn compaction_keeps_the_order(device: &Device) -> Result<()> {
 }
 
 warpproof_suite::on_both_devices!(
+    unsanitized:
     integers_are_scanned,
     floats_give_the_same_bits_on_every_run,
     compaction_keeps_the_order

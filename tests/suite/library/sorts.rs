@@ -49,6 +49,7 @@ fn bad_values_are_refused(device: &Device) -> Result<()> {
 }
 
 warpproof_suite::on_both_devices!(
+    unsanitized:
     unsigned_keys_of_any_length,
     signed_keys_and_floats_of_every_kind,
     bad_values_are_refused

@@ -3,12 +3,12 @@
 use warpproof::Result;
 use warpproof::prelude::*;
 
+warpproof_suite::on_both_devices!(unsanitized: halves_round_once);
 warpproof_suite::on_both_devices!(
     division_by_an_argument,
     sizes_on_both_sides_of_32_bits,
     counters_reach_the_end_of_their_type,
     casts_saturate,
-    halves_round_once,
 );
 
 const EDGES: [u64; 12] = [0, 1, 2, 3, 7, 641, (1 << 31) - 1, 1 << 31, u32::MAX as u64, 1 << 32, u64::MAX - 1, u64::MAX];

@@ -10,7 +10,8 @@ use warpproof_suite::on_both_devices;
 use super::kernels::{add, gather, gather_and_sum};
 use super::refused;
 
-on_both_devices!(dropped_in_use, sixteen_threads, no_failure_is_lost, moving_a_buffer, pinned_copies, events);
+on_both_devices!(unsanitized: dropped_in_use);
+on_both_devices!(sixteen_threads, no_failure_is_lost, moving_a_buffer, pinned_copies, events);
 
 /// Long enough that a GPU is still busy when the host goes on.
 const LEN: usize = 1 << 16;
