@@ -80,3 +80,23 @@ fn without_nvrtc_only_named_architectures_fail_the_build() {
         assert!(Toolchain::new(installation, "90", None).err().unwrap().contains("cargo warpproof setup"));
     }
 }
+
+#[test]
+fn builds_that_share_a_cache_get_the_same_code_even_if_it_is_damaged() {
+    let folder = tempfile::tempdir().unwrap();
+    let image = |cache: Option<PathBuf>| {
+        code(&Toolchain::new(Installation::find(), "90", cache).unwrap(), 0).cubins.remove(0).image
+    };
+    let expected = image(None);
+    for _ in 0..2 {
+        thread::scope(|scope| {
+            for _ in 0..2 {
+                scope.spawn(|| assert!(image(Some(folder.path().into())) == expected));
+            }
+        });
+        for entry in folder.path().read_dir().unwrap() {
+            let file = std::fs::File::options().write(true).open(entry.unwrap().path()).unwrap();
+            file.set_len(file.metadata().unwrap().len() / 2).unwrap();
+        }
+    }
+}

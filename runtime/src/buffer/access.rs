@@ -1,7 +1,6 @@
 //! What a launcher takes for a slice.
 
-use cudarc::driver::SyncOnDrop;
-
+use super::interop::Tracked;
 use crate::{Device, Result};
 
 /// Device memory that a kernel can read as `&[T]`: a [`Buffer`](crate::Buffer), a part of one, or one of
@@ -46,8 +45,8 @@ pub struct Loan<'a> {
     pub(crate) order: Order<'a>,
 }
 
-/// To be dropped after the work is queued: cudarc then makes other streams wait for that work.
-pub(crate) type Order<'a> = Option<SyncOnDrop<'a>>;
+/// To be dropped after the work is queued: other streams then wait for that work.
+pub(crate) type Order<'a> = Option<Tracked<'a>>;
 
 macro_rules! readable_through {
     ($($pointer:ty),+) => {$(

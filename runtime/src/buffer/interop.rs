@@ -1,10 +1,28 @@
 //! cudarc's slices and views as arguments.
 
-use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice};
+use cudarc::driver::{CudaSlice, CudaStream, CudaView, CudaViewMut, DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop};
 
 use super::MAX_BUFFER_BYTES;
 use super::access::{Lend, LendMut, Loan};
 use crate::{Device, Error, Readable, Result, Writable};
+
+/// The use of a slice by work that is about to be queued.
+///
+/// cudarc remembers only the latest reader of a slice, so a later write could overtake an earlier one. Hence the
+/// slice's own stream waits for each reader on another, and a writer on another waits for the slice's own.
+pub(crate) struct Tracked<'a> {
+    _events: SyncOnDrop<'a>,
+    /// The slice's stream and the reader's, if they differ.
+    streams: Option<(&'a CudaStream, &'a CudaStream)>,
+}
+
+impl Drop for Tracked<'_> {
+    fn drop(&mut self) {
+        if let Some((home, reader)) = self.streams {
+            home.context().record_err(home.join(reader));
+        }
+    }
+}
 
 /// The stream of `device`, if work on it is ordered with all other uses of `slice`.
 fn ordered_stream<'a, T>(slice: &impl DeviceSlice<T>, device: &'a Device) -> Result<&'a CudaStream> {
@@ -12,7 +30,7 @@ fn ordered_stream<'a, T>(slice: &impl DeviceSlice<T>, device: &'a Device) -> Res
     let (theirs, ours) = (slice.stream(), device.stream());
     let tracked = |stream: &CudaStream| stream.context().is_managing_stream_synchronization();
     let problem = match ours {
-        _ if slice.len() > MAX_BUFFER_BYTES => "has too many elements",
+        _ if slice.len() > MAX_BUFFER_BYTES / size_of::<T>().max(1) => "has too many elements",
         None => "is on a GPU, and the device is the CPU",
         Some(ours) if ours.context() != theirs.context() => "belongs to another GPU or CUDA context",
         Some(ours) if ours == theirs || (tracked(ours) && tracked(theirs)) => return Ok(ours),
@@ -25,8 +43,10 @@ macro_rules! readable {
     ($($slice:ty),+) => {$(
         impl<T> Lend<T> for $slice {
             fn lend<'a>(&'a self, device: &'a Device) -> Result<Loan<'a>> {
-                let (address, order) = self.device_ptr(ordered_stream(self, device)?);
-                Ok(Loan { address, order: Some(order) })
+                let (home, stream): (&CudaStream, _) = (DeviceSlice::stream(self), ordered_stream(self, device)?);
+                let (address, _events) = self.device_ptr(stream);
+                let streams = (home != stream).then_some((home, stream));
+                Ok(Loan { address, order: Some(Tracked { _events, streams }) })
             }
         }
 
@@ -43,8 +63,11 @@ macro_rules! writable {
         impl<T> LendMut<T> for $slice {
             fn lend_mut<'a>(&'a mut self, device: &'a Device) -> Result<Loan<'a>> {
                 let stream = ordered_stream(self, device)?;
-                let (address, order) = self.device_ptr_mut(stream);
-                Ok(Loan { address, order: Some(order) })
+                if **DeviceSlice::stream(self) != *stream {
+                    stream.join(DeviceSlice::stream(self))?;
+                }
+                let (address, _events) = self.device_ptr_mut(stream);
+                Ok(Loan { address, order: Some(Tracked { _events, streams: None }) })
             }
         }
 

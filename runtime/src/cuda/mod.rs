@@ -15,7 +15,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use std::thread::{self, ThreadId};
 
-use cudarc::driver::sys::{CUdevice_attribute, CUstream};
+use cudarc::driver::sys::{CUdevice_attribute, CUstream, CUstreamCaptureStatus};
 use cudarc::driver::{CudaContext, CudaStream, result};
 pub(crate) use driver::count;
 pub(crate) use graph::Executable;
@@ -123,6 +123,13 @@ impl Gpu {
             return Err(Error::invalid(message.to_owned()));
         }
         self.stream.context().bind_to_thread()?;
+        // SAFETY: the stream is alive and its context current.
+        let capture = unsafe { result::stream::is_capturing(self.stream.cu_stream()) }?;
+        if capture != CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE {
+            let message = "the stream is being captured into a graph that would not keep its buffers alive; \
+                           use `Device::capture`";
+            return Err(Error::invalid(message.to_owned()));
+        }
         Ok(self.stream.cu_stream())
     }
 
@@ -158,8 +165,12 @@ impl Gpu {
 
     /// Waits, but leaves the mailbox alone.
     pub fn wait(&self) -> Result<()> {
+        // cudarc returns an earlier error of its own here, once. A copy may be in flight, so that must not end the wait.
+        let entered = self.enter();
+        let stream = entered.clone().or_else(|_| self.enter())?;
         // SAFETY: the stream is alive and its context current.
-        Ok(unsafe { result::stream::synchronize(self.enter()?) }?)
+        unsafe { result::stream::synchronize(stream) }?;
+        entered.map(drop)
     }
 
     pub fn synchronize(&self) -> Result<()> {

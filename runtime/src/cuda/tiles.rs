@@ -47,9 +47,11 @@ impl Gpu {
                 let written = self
                     .clear(address, bytes)
                     .and_then(|()| self.queue_write(header, fresh.as_ptr().cast(), size_of::<Header>()));
-                written.and_then(|()| self.wait()).inspect_err(|_| self.free(address))?;
+                written.inspect_err(|_| self.free(address))?;
                 self.free_table(std::mem::replace(&mut table, Table { address, words, launches: 0 }));
             }
+            // The copy reads `fresh`.
+            self.wait()?;
         }
         table.launches += launches;
         Ok(())

@@ -2,11 +2,12 @@
 
 use warpproof::ErrorKind::InvalidArgument;
 use warpproof::Result;
-use warpproof::cudarc::driver::CudaContext;
+use warpproof::cudarc::driver::sys::{CUgraphInstantiate_flags, CUresult, CUstreamCaptureMode};
+use warpproof::cudarc::driver::{CudaContext, DriverError};
 use warpproof::prelude::*;
 
 use super::kernels::{add, gather};
-use super::refused;
+use super::{output_of, refused};
 
 #[test]
 #[ignore = "needs a GPU"]
@@ -75,4 +76,61 @@ fn cudarc_takes_our_buffers_on_any_stream() -> Result<()> {
 fn the_cpu_has_nothing_to_lend_to_cudarc() -> Result<()> {
     refused(Device::cpu().zeros::<u32>(1)?.as_cudarc(), InvalidArgument, &["a buffer of the CPU"]);
     Ok(())
+}
+
+/// Takes long, and reads `x` to the end.
+#[gpu_kernel(block = 1)]
+fn slow_sum(x: &[u32], total: &mut [u32]) {
+    assert!(grid_dim().x == 1 && total.len() == 1);
+    for value in x.iter() {
+        total[0] = total[0].wrapping_add(*value);
+    }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_write_waits_for_every_reader_and_not_just_the_latest() -> Result<()> {
+    let context = CudaContext::new(0)?;
+    let home = context.new_stream()?;
+    let [slow, other] = [Device::from_stream(context.new_stream()?)?, Device::from_stream(context.new_stream()?)?];
+    for writer in [Device::from_stream(home.clone())?, other] {
+        let mut x = home.clone_htod(&vec![1u32; 1 << 20])?;
+        let (mut total, mut first) = (slow.zeros(1)?, writer.zeros(1)?);
+        slow_sum::preload(&writer).and(add::preload(&writer))?;
+        slow_sum::launch(&slow, blocks(1), &x, &mut total)?;
+        slow_sum::launch(&writer, blocks(1), &x.slice(..1), &mut first)?;
+        add::launch(&writer, threads(1 << 20), 1, &mut x)?;
+        assert_eq!(total.to_vec()?, [1 << 20]);
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_graph_of_cudarcs_cannot_take_a_buffer() -> Result<()> {
+    // While it captures, no other test can wait for the whole context.
+    let work = || {
+        let stream = CudaContext::new(0)?.new_stream()?;
+        let device = Device::from_stream(stream.clone())?;
+        let mut x = device.zeros(1)?;
+        stream.begin_capture(CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)?;
+        refused(add::launch(&device, blocks(1), 1, &mut x), InvalidArgument, &["`Device::capture`"]);
+        refused(x.fill_zero(), InvalidArgument, &["`Device::capture`"]);
+        stream.end_capture(CUgraphInstantiate_flags::CUDA_GRAPH_INSTANTIATE_FLAG_AUTO_FREE_ON_LAUNCH)?;
+        add::launch(&device, blocks(1), 1, &mut x)?;
+        x.to_vec().map(|x| assert_eq!(x, [1]))
+    };
+    output_of(&[], work).map(drop)
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn an_old_error_of_cudarcs_does_not_cut_a_wait_short() -> Result<()> {
+    let stream = CudaContext::new(0)?.new_stream()?;
+    let device = Device::from_stream(stream.clone())?;
+    slow_sum::launch(&device, blocks(1), &device.zeros(1 << 20)?, &mut device.zeros(1)?)?;
+    let done = stream.record_event(None)?;
+    stream.context().record_err::<()>(Err(DriverError(CUresult::CUDA_ERROR_INVALID_VALUE)));
+    assert!(device.synchronize().is_err() && done.is_complete());
+    device.synchronize()
 }

@@ -1,26 +1,12 @@
 //! What kernels print, seen from outside the process.
 
-use std::process::Command;
-
 use warpproof::Result;
 use warpproof::prelude::*;
 use warpproof_suite::on_both_devices;
 
+use super::output_of;
+
 on_both_devices!(prints_arrive_once);
-
-const CHILD: &str = "WARPPROOF_TEST_CHILD";
-
-/// Runs the current test again in a process of its own, where it calls `work`. Gives what that printed.
-fn output_of(work: impl FnOnce() -> Result<()>) -> Result<Option<String>> {
-    if std::env::var_os(CHILD).is_some() {
-        return work().map(|()| None);
-    }
-    let mut child = Command::new(std::env::current_exe().unwrap());
-    child.args(["--include-ignored", "--nocapture", "--exact", std::thread::current().name().unwrap()]);
-    let output = child.env(CHILD, "1").output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    Ok(Some(String::from_utf8(output.stdout).unwrap()))
-}
 
 #[gpu_kernel(block = 2)]
 fn greet(scale: f32) {
@@ -34,7 +20,7 @@ fn prints_arrive_once(device: &Device) -> Result<()> {
         device.capture(|| greet::launch(device, blocks(1), 2.0))?.replay()?;
         device.synchronize()
     };
-    if let Some(output) = output_of(work)? {
+    if let Some(output) = output_of(&[], work)? {
         let counts = ["<0 has 0.0%>\n", "<1 has 0.5%>\n", "<1 has 2.0%>\n"].map(|line| output.matches(line).count());
         assert_eq!(counts, [2, 1, 1], "{output}");
     }
@@ -51,7 +37,7 @@ fn a_full_log_says_what_it_dropped() -> Result<()> {
         // This one is shown when the device is dropped.
         greet::launch(&device, blocks(1), -3.0)
     };
-    if let Some(output) = output_of(work)? {
+    if let Some(output) = output_of(&[], work)? {
         assert_eq!(output.matches("bytes of prints were dropped").count(), 1);
         assert!(output.lines().count() > 100_000 && output.contains("<1 has -3.0%>"));
     }

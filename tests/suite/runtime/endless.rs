@@ -1,0 +1,119 @@
+//! A load that fails its check gives zero. Each loop here follows links until one is 1, so zeros would keep it going.
+
+use warpproof::Result;
+use warpproof::prelude::*;
+use warpproof_suite::on_both_devices;
+
+on_both_devices!(in_a_warp, before_last_block, in_the_last_block, before_sync_grid, around_sync_grid);
+
+const THREADS: usize = 4 * 64;
+/// From 3 it is two steps to 1, and 0 leads to itself.
+const LINKS: [u32; 4] = [0, 1, 1, 2];
+
+type Launcher = fn(&Device, &Buffer<u32>, &Buffer<u32>, &mut Buffer<u32>) -> Result<()>;
+
+/// One thread starts past the links. A good launch is queued behind that, and another follows the report.
+fn fails_and_recovers(device: &Device, expected: u32, launch: Launcher) -> Result<()> {
+    let (links, good, mut out) = (device.upload(&LINKS)?, device.upload(&[3; THREADS])?, device.zeros(THREADS)?);
+    for thread in [0, 135] {
+        let bad = device.upload(&Vec::from_iter((0..THREADS).map(|own| if own == thread { 4 } else { 3 })))?;
+        launch(device, &links, &bad, &mut out)?;
+        let error =
+            launch(device, &links, &good, &mut out).and_then(|()| device.check()).expect_err("a check must fail");
+        assert!(error.to_string().ends_with("index 4 is out of bounds for `links` of length 4"), "{error}");
+        out.fill_zero()?;
+        launch(device, &links, &good, &mut out)?;
+        assert_eq!(out.to_vec()?, [expected; THREADS]);
+    }
+    Ok(())
+}
+
+#[gpu_device]
+fn steps_from(links: &[u32], mut at: u32) -> u32 {
+    let mut steps = 0u32;
+    while at != 1 {
+        at = links[at as usize];
+        steps = steps.wrapping_add(1);
+    }
+    steps
+}
+
+#[gpu_kernel(block = 64)]
+fn by_warps(links: &[u32], starts: &[u32], out: &mut [u32]) {
+    assert!(starts.len() == 64 * grid_dim().x && out.len() == starts.len());
+    let mut at = starts[global_idx().x];
+    while warp_any(at != 1) {
+        at = shuffle_xor(links[at as usize], 1);
+    }
+    out[global_idx().x] = at;
+}
+
+fn in_a_warp(device: &Device) -> Result<()> {
+    fails_and_recovers(device, 1, |device, links, starts, out| by_warps::launch(device, blocks(4), links, starts, out))
+}
+
+#[gpu_kernel(block = 64)]
+fn with_ticket(early: bool, links: &[u32], starts: &[u32], out: &mut [u32]) {
+    assert!(starts.len() == 64 * grid_dim().x && out.len() == starts.len());
+    out[global_idx().x] = if early { steps_from(links, starts[global_idx().x]) } else { 2 };
+    if last_block() {
+        for i in block_stride(out.len()) {
+            out[i] = out[i].wrapping_add(steps_from(links, starts[i]));
+        }
+        sync_threads();
+    }
+}
+
+fn before_last_block(device: &Device) -> Result<()> {
+    fails_and_recovers(device, 4, |device, links, starts, out| {
+        with_ticket::launch(device, blocks(4), true, links, starts, out)
+    })
+}
+
+fn in_the_last_block(device: &Device) -> Result<()> {
+    fails_and_recovers(device, 4, |device, links, starts, out| {
+        with_ticket::launch(device, blocks(4), false, links, starts, out)
+    })
+}
+
+#[gpu_kernel(block = 64)]
+fn in_rounds(rounds: u32, links: &[u32], starts: &[u32], out: &mut [u32]) {
+    assert!(starts.len() == 64 * grid_dim().x && out.len() == starts.len());
+    let mut steps = 0u32;
+    for _ in 0..rounds {
+        steps = steps.wrapping_add(steps_from(links, starts[global_idx().x]));
+        sync_grid();
+    }
+    out[global_idx().x] = steps;
+}
+
+fn before_sync_grid(device: &Device) -> Result<()> {
+    fails_and_recovers(device, 10, |device, links, starts, out| {
+        in_rounds::launch(device, blocks(4), 5, links, starts, out)
+    })
+}
+
+/// The whole grid goes on until every thread has arrived.
+#[gpu_kernel(block = 64)]
+fn by_grids(links: &[u32], starts: &[u32], busy: &[Atomic<u32>], out: &mut [u32]) {
+    assert!(starts.len() == 64 * grid_dim().x && out.len() == starts.len() && busy.len() == 1);
+    let (mut at, mut before) = (starts[global_idx().x], 0);
+    loop {
+        at = links[at as usize];
+        busy[0].fetch_add((at != 1) as u32, Relaxed);
+        sync_grid();
+        let now = busy[0].load(Relaxed);
+        sync_grid();
+        if now == before {
+            break;
+        }
+        before = now;
+    }
+    out[global_idx().x] = at;
+}
+
+fn around_sync_grid(device: &Device) -> Result<()> {
+    fails_and_recovers(device, 1, |device, links, starts, out| {
+        by_grids::launch(device, blocks(4), links, starts, &mut device.zeros(1)?, out)
+    })
+}
