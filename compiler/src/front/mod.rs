@@ -54,7 +54,12 @@ impl Instance {
             let (inner, call) = (pair[0], pair[1]);
             format!("{}:{} is reached through `{}` at {}:{}", inner.file, inner.line, call.text, call.file, call.line)
         };
-        chain.windows(2).map(link).collect()
+        // A closure that is written in the call needs no explaining.
+        chain
+            .windows(2)
+            .filter(|pair| (&pair[0].file, pair[0].line) != (&pair[1].file, pair[1].line))
+            .map(link)
+            .collect()
     }
 }
 

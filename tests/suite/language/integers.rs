@@ -88,7 +88,7 @@ macro_rules! signed {
         #[gpu_device]
         fn by_sign(a: $t, b: $t) -> [u64; 9] {
             [
-                a.max(-$t::MAX).abs() as u64,
+                a.max(-$t::MAX).abs() as i64 as u64,
                 a.wrapping_abs() as u64,
                 a.unsigned_abs() as u64,
                 a.signum() as u64,

@@ -182,3 +182,9 @@ fn lock_taken_for_the_warp_by_a_shuffle(lock: &[Atomic<u32>]) {
         }
     }
 }
+
+#[gpu_kernel(block = 64)]
+fn poll_by_adding_zero_behind_a_vote(f: &[Atomic<u32>]) {
+    if thread_idx().x == 0 { f[0].fetch_add(1, Release); }
+    while sync_threads_or(thread_idx().x == 0 && f[0].fetch_add(0, Acquire) < grid_dim().x as u32) {}
+}
