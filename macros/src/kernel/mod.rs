@@ -52,7 +52,7 @@ pub fn start(arguments: TokenStream, tokens: TokenStream) -> TokenStream {
 pub fn finish(gathered: Gathered) -> syn::Result<TokenStream> {
     let state = |input: ParseStream| Ok((input.parse::<Group>()?.stream(), input.parse::<Group>()?.stream()));
     let (arguments, tokens) = state.parse2(gathered.state.clone())?;
-    let kernel: ItemFn = syn::parse2(tokens.clone())?;
+    let kernel: ItemFn = syn::parse2(tokens.clone()).or_else(|_| syn::parse2(without_body(tokens.clone())))?;
     let attribute = Attribute::parse(arguments.clone(), &kernel)?;
     let launcher = Launcher::new(&kernel, Some(&attribute));
     let built = translate(&gathered, arguments, tokens).and_then(|instances| build(&launcher, &instances));
@@ -63,6 +63,13 @@ pub fn finish(gathered: Gathered) -> syn::Result<TokenStream> {
         const _: ::core::primitive::bool = ::core::option_env!(#EMIT_VARIABLE).is_some();
     );
     Ok(quote!(#items #guards #watch))
+}
+
+/// rust-analyzer mends a half-typed line for the attribute alone. The signature is enough to keep a launcher.
+fn without_body(kernel: TokenStream) -> TokenStream {
+    let mut signature = Vec::from_iter(kernel);
+    signature.pop();
+    quote!(#(#signature)* {})
 }
 
 fn translate(
