@@ -51,7 +51,8 @@ fn from_packages(shell: &Shell, root: &Path, target: &Path, scratch: &Path) -> R
     let _outside = shell.push_dir(scratch);
     for name in LIBRARIES.into_iter().chain([CLI]) {
         let archive = target.join(format!("package/{name}-{VERSION}.crate"));
-        cmd!(shell, "tar -xzf {archive}").run()?;
+        // With the dates of the archive, cargo would take an earlier build of other sources for current.
+        cmd!(shell, "tar -xmzf {archive}").run()?;
     }
     let patches = LIBRARIES.map(|name| format!("{name}.path = \"{name}-{VERSION}\"\n"));
     shell.write_file(".cargo/config.toml", format!("[patch.crates-io]\n{}", patches.concat()))?;
