@@ -125,3 +125,12 @@ fn the_grid_has_the_axes_that_the_body_reads() {
         assert_eq!(translate_file(&kernel(body)).unwrap()[0].kernel.grid_rank, rank, "{body}");
     }
 }
+
+#[test]
+fn a_pattern_reads_what_it_names_and_all_of_an_element_at_once() {
+    for (pattern, wanted) in [("[a, b]", "8 bytes"), ("[a @ b, _]", "4 bytes")] {
+        let body = format!("let {pattern} = x.as_chunks::<2>().0[n]; println!(\"{{a}} {{b}}\");");
+        let text = translate_file(&kernel(&body)).unwrap()[0].kernel.to_string();
+        assert!(text.contains(wanted) && !text.contains("+ 4;"), "{text}");
+    }
+}

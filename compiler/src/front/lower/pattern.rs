@@ -23,10 +23,16 @@ impl<'p> Lowerer<'p> {
         otherwise: Option<&'p tree::Expr>,
     ) -> Lowered<()> {
         self.located(value, |this| {
-            let place = if matches!(pattern.kind, PatternKind::Bind { inner: None, .. }) {
-                this.place(value)?
-            } else {
-                this.scrutinee(value)?
+            let is_name = |part: &Pattern| matches!(part.kind, PatternKind::Bind { inner: None, .. });
+            let place = match &pattern.kind {
+                _ if is_name(pattern) => this.place(value)?,
+                // Where every part is named, one wide load serves them all.
+                PatternKind::Parts { parts, .. }
+                    if parts.len() == this.parts(&value.ty).len() && parts.iter().all(|(_, part)| is_name(part)) =>
+                {
+                    this.value(value)?.into_place()
+                }
+                _ => this.scrutinee(value)?,
             };
             let matched = this.matches(pattern, &place)?;
             if let Some(otherwise) = otherwise {
