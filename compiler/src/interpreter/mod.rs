@@ -127,6 +127,8 @@ struct Machine<'a, 's> {
 
 /// A thread yields after this many statements, so that one long loop does not use up the run.
 const TURN: u32 = 400;
+/// The first thread goes further, to get to the end of such a loop.
+const FIRST_TURN: u32 = 20_000;
 
 impl Launch {
     /// Every block of the grid.
@@ -201,7 +203,7 @@ impl<'a> Machine<'a, '_> {
             for turn in 0..threads.len() {
                 let thread = &mut threads[(turn + self.simulation.first_thread as usize) % threads.len()];
                 if thread.status == Status::Running {
-                    self.run_thread(block, thread, TURN);
+                    self.run_thread(block, thread, if turn == 0 { FIRST_TURN } else { TURN });
                     moved = true;
                 }
             }

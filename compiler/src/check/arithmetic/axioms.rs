@@ -5,6 +5,34 @@ use super::{Definition, Formula, Level, Poly, Symbol, Symbols};
 impl Symbols {
     /// A formula that ties a symbol, or a twin, to its operands.
     pub fn axiom(&self, symbol: Symbol, shared: Level) -> Formula {
+        let synonym = self
+            .synonym(symbol)
+            .map(|other| Poly::from(if symbol.is_twin() && self[other].level > shared { other.twin() } else { other }));
+        Formula::all(
+            [self.meaning(symbol, shared)]
+                .into_iter()
+                .chain(synonym.map(|other| Formula::equal(&symbol.into(), &other))),
+        )
+    }
+
+    /// Another symbol with the same value: `a / b / c` is `a / (b * c)`, and `a % (b * c) % c` is `a % c`.
+    fn synonym(&self, symbol: Symbol) -> Option<Symbol> {
+        let (Definition::Quotient(inner, c) | Definition::Remainder(inner, c)) = &self[symbol].definition else {
+            return None;
+        };
+        let natural = |poly: &Poly| self.range(poly).low >= 0;
+        self.find(&match (&self[symbol].definition, &self[inner.as_symbol()?].definition) {
+            (Definition::Quotient(..), Definition::Quotient(a, b)) if natural(b) && natural(c) => {
+                Definition::Quotient(a.clone(), b * c)
+            }
+            (Definition::Remainder(..), Definition::Remainder(a, b)) if b.divide(c).1.terms().is_empty() => {
+                Definition::Remainder(a.clone(), c.clone())
+            }
+            _ => return None,
+        })
+    }
+
+    fn meaning(&self, symbol: Symbol, shared: Level) -> Formula {
         let own = Poly::from(symbol);
         let natural = |poly: &Poly| self.simplify(&Formula::non_negative(poly.clone()));
         let sibling = |definition| {

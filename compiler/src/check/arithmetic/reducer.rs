@@ -36,6 +36,8 @@ pub struct Reducer<'a> {
 
 /// Each of the polynomials is not negative, or at least one of them is.
 struct Bound {
+    /// It is the end of a wide range.
+    crude: bool,
     either: Vec<Poly>,
     needs: Needs,
 }
@@ -100,7 +102,7 @@ impl<'a> Reducer<'a> {
             if !strategy.ranges_first {
                 let symbols = &*self.symbols;
                 let open = |goal: &Poly| goal.symbols().filter(|symbol| symbols[*symbol].level > Level::Launch).count();
-                options.sort_by_key(|option| option.either.iter().map(open).max());
+                options.sort_by_key(|option| (option.crude, option.either.iter().map(open).max()));
             }
             let reduced = options.into_iter().find_map(|option| {
                 let all = Reduction { conditions: Vec::new(), needs: option.needs };
@@ -152,7 +154,7 @@ impl<'a> Reducer<'a> {
     ) -> Vec<Bound> {
         let slope = coefficient.times(sign);
         let mut options = Vec::new();
-        for Bound { either, needs } in self.bounds_on(symbol, sign, strategy) {
+        for Bound { crude, either, needs } in self.bounds_on(symbol, sign, strategy) {
             let goals = either.iter().map(|bound| {
                 let own = bound.split(symbol).0.times(sign);
                 match own.as_constant() {
@@ -167,19 +169,39 @@ impl<'a> Reducer<'a> {
                 }
             });
             self.work += 10;
-            options.extend(goals.collect::<Option<_>>().map(|either| Bound { either, needs }));
+            options.extend(goals.collect::<Option<_>>().map(|either| Bound { crude, either, needs }));
         }
         options
+    }
+
+    /// A launch value that `dividend / divisor` does not exceed.
+    fn quotient_ceiling(&mut self, dividend: &Poly, divisor: &Poly) -> Option<(Poly, Needs)> {
+        let mut ends = self.bounds.iter().map(|(_, bound, needs)| (bound + dividend, *needs));
+        let (end, needs) = match ends.find(|(end, _)| self.symbols.level(end) == Level::Launch) {
+            Some(stated) => stated,
+            None => match self.symbols[dividend.as_symbol()?].definition.clone() {
+                Definition::Quotient(a, b) => self.quotient_ceiling(&a, &b)?,
+                Definition::Remainder(_, b) if self.symbols.range(&b).low > 0 => (b.plus(-1), 0),
+                _ => return None,
+            },
+        };
+        if self.symbols.level(&end).max(self.symbols.level(divisor)) > Level::Launch {
+            return None;
+        }
+        // A natural number below `whole * divisor` shows that the divisor is not 0.
+        let (whole, rest) = end.divide(divisor);
+        let exact = rest == (-1).into() && [dividend, divisor].iter().all(|poly| self.symbols.range(poly).low >= 0);
+        Some((if exact { whole.plus(-1) } else { self.symbols.divide(&end, divisor).0 }, needs))
     }
 
     /// Bounds in which the symbol's coefficient should have this sign.
     fn bounds_on(&mut self, symbol: Symbol, sign: i128, strategy: Strategy) -> Vec<Bound> {
         let own = Poly::from(symbol).times(sign);
         let at = |end: &Poly| own.combine(1, end, -sign);
-        let one = |bound: Poly| Bound { either: vec![bound], needs: 0 };
+        let one = |bound: Poly| Bound { crude: false, either: vec![bound], needs: 0 };
         let known = self.bounds.iter().filter(|bound| bound.0 == symbol);
         let mut bounds: Vec<Bound> =
-            known.map(|(_, bound, needs)| Bound { either: vec![bound.clone()], needs: *needs }).collect();
+            known.map(|(_, bound, needs)| Bound { crude: false, either: vec![bound.clone()], needs: *needs }).collect();
         let info = self.symbols[symbol].clone();
         let natural = |poly: &Poly| self.symbols.range(poly).low >= 0;
         let mut described = true;
@@ -189,25 +211,23 @@ impl<'a> Reducer<'a> {
                 bounds.push(one(if sign < 0 { excess } else { (b - &excess).plus(-1) }));
             }
             Definition::Quotient(a, b) if sign < 0 => {
-                // A launch value that bounds the dividend bounds the quotient too.
-                let ends = self.bounds.iter().map(|(_, bound, needs)| (bound + a, *needs));
-                let end = ends
-                    .into_iter()
-                    .find(|(end, _)| self.symbols.level(end).max(self.symbols.level(b)) == Level::Launch);
                 let whole = natural(a).then(|| one(at(a)));
-                if let Some((end, needs)) = end.filter(|_| info.level > Level::Launch) {
-                    bounds.push(Bound { either: vec![at(&self.symbols.divide(&end, b).0)], needs });
-                }
-                bounds.extend(whole);
+                let ceiling = if info.level > Level::Launch { self.quotient_ceiling(a, b) } else { None };
+                bounds.extend(
+                    ceiling
+                        .map(|(end, needs)| Bound { crude: false, either: vec![at(&end)], needs })
+                        .into_iter()
+                        .chain(whole),
+                );
             }
             Definition::Remainder(a, b) if sign < 0 => {
                 let (divisor, needs) = self.range(&b.plus(-1));
-                bounds.extend((divisor.low >= 0).then(|| Bound { either: vec![at(&b.plus(-1))], needs }));
+                bounds.extend((divisor.low >= 0).then(|| Bound { crude: false, either: vec![at(&b.plus(-1))], needs }));
                 bounds.extend(natural(a).then(|| one(at(a))));
             }
             Definition::Minimum(a, b) if sign < 0 => bounds.extend([one(at(a)), one(at(b))]),
             Definition::Minimum(a, b) | Definition::Choice(_, a, b) => {
-                bounds.push(Bound { either: vec![at(a), at(b)], needs: 0 })
+                bounds.push(Bound { crude: false, either: vec![at(a), at(b)], needs: 0 })
             }
             Definition::Xor(a, b) if sign < 0 && natural(a) && natural(b) && info.range.high >= 1 << 16 => {
                 bounds.push(one(at(&(a + b))))
@@ -223,7 +243,10 @@ impl<'a> Reducer<'a> {
         let from_zero = sign > 0 && end >= 0 && !strategy.to_constant;
         if end.abs() < 1 << 100 && (!free || from_zero || info.range.size() <= strategy.natural_size) {
             let small = info.range.size() < 1 << 16;
-            bounds.insert(if strategy.ranges_first && small { 0 } else { bounds.len() }, one(at(&end.into())));
+            bounds.insert(
+                if strategy.ranges_first && small { 0 } else { bounds.len() },
+                Bound { crude: end.abs() >= 1 << 16, ..one(at(&end.into())) },
+            );
         }
         bounds
     }

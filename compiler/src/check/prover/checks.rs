@@ -125,7 +125,13 @@ impl<'k> Decider<'_, 'k> {
             return Some(goal.clone().into());
         }
         let Formula::NonNegative(goal) = goal else { return None };
-        let possible = |symbols: &Symbols, condition: &Poly| symbols.range(condition).high >= 0;
+        // A condition that ordinary launches fail would only keep them from the entry without checks.
+        let inputs = &self.trace.inputs;
+        let possible = |symbols: &Symbols, condition: &Poly| {
+            [(1 << 40, 64), (1 << 40, 4), (64, 64)]
+                .into_iter()
+                .any(|(length, other)| inputs.is_met(symbols, condition, length, other))
+        };
         let mut reducer = Reducer::new(&mut theory.symbols, &path.facts(), false);
         let reduction = reducer.reduce(
             goal,
@@ -147,8 +153,10 @@ impl<'k> Decider<'_, 'k> {
             let Interval { low, high } = self.trace.theory.symbols[axis].range;
             Formula::all([Formula::at_most(&axis.into(), &high.into()), Formula::at_most(&low.into(), &axis.into())])
         });
+        let clamps = self.trace.clamped.iter().map(|&cast| Formula::at_most(&cast.into(), &(1 << 70).into()));
+        let own = grid.into_iter().chain(clamps).map(Fact::from);
         let facts: Vec<Fact> =
-            path.steps().filter(|step| !step.minor).map(|step| step.fact.clone()).chain(grid.map(Fact::from)).collect();
+            path.steps().filter(|step| !step.minor).map(|step| step.fact.clone()).chain(own).collect();
         let mut reducer = Reducer::new(&mut self.trace.theory.symbols, &facts, true);
         let strategy = Strategy { ranges_first: false, natural_size: 2, to_constant: true, accept: &|_, _| false };
         reducer.reduce(&goal.plus(1 << 90), strategy).is_some()

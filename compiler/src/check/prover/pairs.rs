@@ -1,7 +1,11 @@
 //! The question behind every race: can two threads make these two accesses to one cell, unordered?
 
-use crate::check::arithmetic::{Answer, Effort, Fact, Formula, Level, Poly, Solver, gcd};
+use crate::check::arithmetic::{
+    Answer, Definition, Effort, Fact, Formula, Interval, Level, Needs, Poly, Solver, Symbol, gcd,
+};
 use crate::check::symbolic::{Event, Group, Path, Theory, Trace};
+
+const CLOCK_STEPS: u64 = 15_000;
 
 /// Where the second thread is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +24,8 @@ pub struct Pair<'k> {
     pub reach: Reach,
     /// That the threads differ, touch one cell and are not ordered.
     clash: Formula,
+    /// What the parts of that which were worked out beforehand rest on.
+    needs: Needs,
 }
 
 /// Gives the solver `goal`, and a path for each of the two threads.
@@ -54,9 +60,45 @@ impl<'k> Pair<'k> {
         if unordered == Formula::FALSE {
             return None;
         }
-        let clash = Formula::all([overlap(trace, first, second, reach), unordered, distinct(trace, reach, symmetric)]);
+        let clash =
+            Formula::all([overlap(trace, first, second, reach), unordered.clone(), distinct(trace, reach, symmetric)]);
         let clash = trace.theory.symbols.simplify(&clash);
-        (clash != Formula::FALSE).then(|| Pair { first: first.clone(), second: second.clone(), reach, clash })
+        if clash == Formula::FALSE {
+            return None;
+        }
+        let pair = Pair { first: first.clone(), second: second.clone(), reach, clash: unordered, needs: 0 };
+        let uneven = first.clocks.iter().flat_map(Poly::symbols).any(|symbol| !trace.loops.contains_key(&symbol));
+        let (together, needs) =
+            if uneven && reach == Reach::SameBlock { pair.same_iterations(trace) } else { (Formula::TRUE, 0) };
+        Some(Pair { clash: Formula::all([together, clash]), needs, ..pair })
+    }
+
+    /// The loops in which only equal iterations are unordered. Where clocks run unevenly, that is found
+    /// much sooner from the facts about clocks alone.
+    fn same_iterations(&self, trace: &mut Trace) -> (Formula, Needs) {
+        let (mut bare, mut together, symbols) = (self.clone(), Formula::TRUE, &trace.theory.symbols);
+        let counts = |symbol: Symbol| trace.loops.contains_key(&symbol) || symbols[symbol].range == Interval::NATURAL;
+        let of_clocks = |fact: &Fact| {
+            let closure = symbols.closure(fact.formula.symbols());
+            let varying = closure.into_iter().filter(|symbol| symbols[*symbol].level == Level::Thread);
+            varying.into_iter().all(|symbol| {
+                counts(symbol) || !matches!(symbols[symbol].definition, Definition::Input | Definition::Unknown { .. })
+            })
+        };
+        for event in [&mut bare.first, &mut bare.second] {
+            (event.reached, event.guard) = (event.reached.only(of_clocks), Formula::TRUE.into());
+            event.later.retain(of_clocks);
+        }
+        for (&own, _) in self.first.loops.iter().zip(&self.second.loops).take_while(|(a, b)| a == b) {
+            let same = Formula::equal(&own.into(), &own.twin().into());
+            let Answer::Impossible(needs) =
+                bare.solve(trace, &Formula::all([together.clone(), same.negated()]), CLOCK_STEPS)
+            else {
+                break;
+            };
+            (together, bare.needs) = (Formula::all([together, same]), needs);
+        }
+        (together, bare.needs)
     }
 
     /// Asks whether they can clash on a launch that also meets `given`.
@@ -76,7 +118,7 @@ impl<'k> Pair<'k> {
         let mut work = 4 * (paths[0].depth() + paths[1].depth()) as u64;
         let answer = solver.solve(Effort::Full, limit, &mut work);
         trace.theory.work += work;
-        answer
+        if let Answer::Impossible(needs) = answer { Answer::Impossible(needs | self.needs) } else { answer }
     }
 }
 

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 /// The steps that all of a kernel's pairs may take, and that one may.
 pub const MOST_WORK: u64 = 1_200_000;
-const PAIR_WORK: u64 = 60_000;
+const PAIR_WORK: u64 = 100_000;
 /// The search ends once this many pairs are open.
 const MOST_OPEN: usize = 3;
 

@@ -170,6 +170,10 @@ impl Thread<'_> {
                 None => (self.trace.theory.symbols.maximum(poly, &-poly), positive),
             }
         });
+        let folded = if op == BinaryOp::Rem && x_positive == Formula::TRUE { self.fold(&x, &y, needs) } else { None };
+        if let Some((remainder, more)) = folded {
+            return self.typed(remainder, ty, needs | more);
+        }
         let (quotient, remainder) = self.divide_naturals(&x, &y, needs);
         let symbols = &mut self.trace.theory.symbols;
         if op == BinaryOp::Rem {
@@ -179,6 +183,33 @@ impl Thread<'_> {
         let quotient = symbols.choice(&x_positive, &quotient, &-&quotient);
         let quotient = symbols.choice(&y_positive, &quotient, &-&quotient);
         self.typed(quotient, ty, needs)
+    }
+
+    /// The remainder as one or two subtractions, if the dividend is that near: `(x + 1) % n` for `x < n`.
+    fn fold(&mut self, dividend: &Poly, divisor: &Poly, given: Needs) -> Option<(Poly, Needs)> {
+        let (symbols, path) = (&self.trace.theory.symbols, &self.state.path);
+        let limits = |step: &super::path::Step| {
+            step.decision.has(&mut |poly| poly.is_linear() && divisor.symbols().all(|symbol| poly.mentions(symbol)))
+        };
+        if symbols.level(dividend) == Level::Launch
+            || divisor.as_constant().is_some()
+            || !divisor.is_linear()
+            || !path.steps().any(limits)
+        {
+            return None;
+        }
+        let (times, needs) = (2..=3).find_map(|times| {
+            Some((times, self.trace.theory.prove(path, &Formula::less(dividend, &divisor.times(times)))?))
+        })?;
+        let remainder = (1..times).fold(dividend.clone(), |lower, taken| {
+            let rest = dividend.combine(1, divisor, -taken);
+            self.trace.theory.symbols.choice(&Formula::non_negative(rest.clone()), &rest, &lower)
+        });
+        self.learn(
+            Formula::all([Formula::non_negative(remainder.clone()), Formula::less(&remainder, divisor)]),
+            needs | given,
+        );
+        Some((remainder, needs))
     }
 
     /// Divides numbers that are not negative here, though their ranges may not show it.

@@ -266,7 +266,11 @@ impl Thread<'_> {
             first.push((ends[at].0, carried[at].start.poly.clone()));
             next.push((ends[at].0, end.poly));
         }
-        let mut guesses = self.guesses(this, pass, &first, &next);
+        // A value that may be set to the counter stays within the counter's range or at its start.
+        let last = this.count.as_ref().map(|count| count.end.plus(-1));
+        let widened: Vec<_> =
+            first.iter().map(|(_, start)| Some(self.trace.theory.symbols.maximum(start, last.as_ref()?))).collect();
+        let mut guesses = self.guesses(pass, &first, &next, &widened);
         first.push((pass.iteration, 0.into()));
         guesses.retain(|guess| {
             self.trace.theory.prove(&this.entry.path, &instantiate(guess, &first)).map(|more| needs |= more).is_some()
@@ -300,14 +304,20 @@ impl Thread<'_> {
     }
 
     /// `first` and `next` give each value at the start and after one more iteration.
-    fn guesses(&self, this: &Loop, pass: &Pass, first: &[(Symbol, Poly)], next: &[(Symbol, Poly)]) -> Vec<Formula> {
+    fn guesses(
+        &self,
+        pass: &Pass,
+        first: &[(Symbol, Poly)],
+        next: &[(Symbol, Poly)],
+        widened: &[Option<Poly>],
+    ) -> Vec<Formula> {
         let symbols = &self.trace.theory.symbols;
         let mut guesses = Vec::new();
         for (at, ((head, start), (_, end))) in first.iter().zip(next).enumerate() {
             let own = Poly::from(*head);
             let mut ceilings = vec![start.clone(), 1.into(), start + &pass.iteration.into()];
             ceilings.extend(Some(symbols.range(end).high).filter(|high| *high < 1 << 16).map(Poly::from));
-            ceilings.extend(this.count.as_ref().map(|count| count.end.plus(-1)));
+            ceilings.extend(pass.limits.iter().cloned().chain(widened[at].clone()));
             for symbol in symbols.closure(end.symbols()) {
                 match &symbols[symbol].definition {
                     Definition::Remainder(_, divisor) if symbols.range(divisor).low < 1 << 32 => {
@@ -338,7 +348,14 @@ impl Thread<'_> {
         let is_head = |symbol: &Symbol| first.iter().any(|entry| entry.0 == *symbol);
         guesses.retain(|guess| {
             let mentioned = guess.symbols();
-            let stated = mentioned.iter().all(|symbol| *symbol <= pass.iteration || is_head(symbol));
+            let stated =
+                symbols.closure(mentioned.iter().copied()).iter().all(|symbol| match symbols[*symbol].definition {
+                    Definition::Input => *symbol <= pass.iteration || is_head(symbol),
+                    _ => symbols
+                        .closure([*symbol])
+                        .range(pass.iteration..)
+                        .all(|used| symbols[*used].definition != Definition::Input),
+                });
             stated && mentioned.iter().any(is_head) && !matches!(symbols.simplify(guess), Formula::Constant(_))
         });
         guesses.sort();

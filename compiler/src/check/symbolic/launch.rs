@@ -60,6 +60,21 @@ impl Inputs {
         }
     }
 
+    /// Whether `condition >= 0` on a launch whose lengths and other values are as near to these as they can be.
+    pub fn is_met(&self, symbols: &Symbols, condition: &Poly, length: i128, other: i128) -> bool {
+        let value = |symbol| {
+            Some(symbols[symbol].range.clamp(if self.is_length(symbol) {
+                length
+            } else if symbol == self.grid[0] {
+                length.min(256)
+            } else {
+                other
+            }))
+        };
+        symbols.evaluate(condition, &value) >= Some(0)
+    }
+
+    /// Whether it is a thread's or a block's index, or the grid's size.
     pub fn is_position(&self, symbol: Symbol) -> bool {
         [self.thread, self.block, self.grid].as_flattened().contains(&symbol)
     }
@@ -215,6 +230,8 @@ impl Thread<'_> {
             _ => self.note_no_overflow(holds),
         }
         let Fact { formula, needs } = self.truth(holds);
+        // Learnt first: once ranges are narrowed they would make it look as if it said nothing.
+        self.learn(formula.clone(), needs);
         for conjunct in formula.conjuncts().iter().filter(|_| needs == 0) {
             match conjunct {
                 Formula::NonNegative(poly) => self.narrow(poly),
@@ -222,7 +239,6 @@ impl Thread<'_> {
                 _ => {}
             }
         }
-        self.learn(formula, needs);
     }
 
     /// Narrows the ranges of the launch values in `poly`, which on every launch is not negative.
@@ -241,7 +257,16 @@ impl Thread<'_> {
 
     /// The value of an operation that is not modelled. A launch value is at least the same in all threads.
     pub(super) fn opaque(&mut self, expr: &Expr) -> Value {
-        let Some(expr) = self.outline.launch_value(expr) else { return self.unknown(expr.ty) };
+        let Some(expr) = self.outline.launch_value(expr) else {
+            let value = self.unknown(expr.ty);
+            if let Value::Number(number) = &value
+                && expr.ty.is_integer()
+                && self.outline.is_clamped(expr)
+            {
+                self.trace.clamped.extend(number.poly.symbols());
+            }
+            return value;
+        };
         let (inputs, symbols) = (&mut self.trace.inputs, &mut self.trace.theory.symbols);
         let symbol = *inputs.opaque.entry(expr.clone()).or_insert_with(|| {
             let may_fail = expr.any(&mut |node| match node.kind() {

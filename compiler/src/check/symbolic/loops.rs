@@ -7,6 +7,7 @@ use super::state::{Number, State, Value};
 use super::{Branch, Group, Jump, LoopShape, Thread};
 use crate::check::arithmetic::{Definition, Fact, Formula, Interval, Level, Needs, Poly, Symbol};
 use crate::ir::{Block, Counter, Label, Statement};
+use std::collections::BTreeSet;
 
 const MOST_TRIPS: i128 = 66;
 /// Unrolling one loop may take as long as this many statements.
@@ -34,6 +35,8 @@ pub(super) struct Pass {
     pub iteration: Symbol,
     /// The counter, where it is a symbol of its own.
     pub counter: Option<Symbol>,
+    /// The last values of its counter and of those of the loops in it.
+    pub limits: BTreeSet<Poly>,
     pub head: State,
     /// The state with which the next iteration starts.
     pub back: Option<State>,
@@ -233,7 +236,7 @@ impl<'k> Thread<'k> {
         let counter = this.count.as_ref().and_then(|count| self.count(count, &k));
         last.iter().for_each(|last| self.learn(Formula::at_most(&k, last), 0));
         self.enter_iteration(this, carried, &k);
-        let (head, first_jump) = (self.state.clone(), self.jumps.len());
+        let (head, first_jump, first_limit) = (self.state.clone(), self.jumps.len(), self.limits.len());
         self.loops.push(iteration);
         let leaving =
             this.body.iter().rposition(|statement| self.outline.leaves(statement, this.label, &this.summary.exits));
@@ -250,7 +253,9 @@ impl<'k> Thread<'k> {
             in_step: this.summary.group >= Some(Group::Block),
         };
         self.trace.loops.insert(iteration, shape);
-        Pass { iteration, counter, head, back }
+        self.limits.extend(this.count.as_ref().map(|count| count.end.plus(-1)));
+        let limits = self.limits[first_limit..].iter().rev().take(4).cloned().collect();
+        Pass { iteration, counter, limits, head, back }
     }
 
     /// Sets the counter for the iteration `k`, and returns its symbol if it gets one.

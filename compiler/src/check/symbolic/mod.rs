@@ -57,6 +57,8 @@ pub struct Trace<'k> {
     pub loops: BTreeMap<Symbol, LoopShape>,
     /// The inputs that merely name a polynomial, such as a counter whose step is not a constant.
     names: BTreeMap<Symbol, Poly>,
+    /// The integers that are cast from floats which the kernel seems to have clamped.
+    pub clamped: BTreeSet<Symbol>,
     /// Whether being bold would have made a difference.
     pub timid: bool,
     /// Whether a budget ran out, so that the lists are incomplete.
@@ -152,6 +154,8 @@ struct Thread<'k> {
     rolled: BTreeSet<Label>,
     /// The loops that a branch with a constant condition has just left or stayed in.
     decided: BTreeSet<Label>,
+    /// The last value of each counted loop so far.
+    limits: Vec<Poly>,
     fits: wrapping::Memo,
     site: SiteId,
     steps: u64,
@@ -188,6 +192,7 @@ impl<'k> Trace<'k> {
             reads: Vec::new(),
             loops: BTreeMap::new(),
             names: BTreeMap::new(),
+            clamped: BTreeSet::new(),
             timid: false,
             exhausted: false,
         };
@@ -201,6 +206,7 @@ impl<'k> Trace<'k> {
             loop_start: 0,
             rolled: BTreeSet::new(),
             decided: BTreeSet::new(),
+            limits: Vec::new(),
             fits: wrapping::Memo::default(),
             site: kernel.site.unwrap_or(SiteId::new(0)),
             steps: 0,

@@ -50,6 +50,8 @@ pub struct Outline {
     summaries: BTreeMap<*const Statement, Summary>,
     /// The variables that always hold one launch value.
     launch_values: BTreeMap<VariableId, Expr>,
+    /// The floats that may have been limited from above by a constant.
+    clamped: BTreeSet<VariableId>,
     /// The memories on which threads can meet.
     pub contested: BTreeSet<MemoryId>,
     pub has_collectives: bool,
@@ -76,6 +78,7 @@ impl Outline {
             slots: Vec::new(),
             summaries: BTreeMap::new(),
             launch_values: BTreeMap::new(),
+            clamped: BTreeSet::new(),
             contested: BTreeSet::new(),
             has_collectives: kernel.has_collectives(),
         };
@@ -109,6 +112,12 @@ impl Outline {
                 && let Some(value) = outline.launch_value(value)
             {
                 outline.launch_values.insert(*variable, value);
+            }
+            if let StatementKind::Assign { variable, value } = &statement.kind
+                && value.ty.is_float()
+                && outline.is_clamped(value)
+            {
+                outline.clamped.insert(*variable);
             }
         });
         outline.summarise(kernel, &kernel.body, &mut 1, &mut Summary::default());
@@ -280,6 +289,16 @@ impl Outline {
     /// A wrong answer loses precision and nothing else.
     pub fn is_live(&self, slot: usize, position: u32, loop_start: u32) -> bool {
         self.holder(slot).is_none_or(|holder| holder.last >= position || holder.first < loop_start)
+    }
+
+    /// Whether a float in it looks as if it is limited from above by a constant. This is only a hint.
+    pub fn is_clamped(&self, expr: &Expr) -> bool {
+        let limit = |side: &Expr| side.as_constant().and_then(Constant::as_float).is_some_and(|value| value > 0.0);
+        expr.any(&mut |node| match node.kind() {
+            ExprKind::Variable(id) => self.clamped.contains(id),
+            ExprKind::Call(Function::FloatMin, _) | ExprKind::Select(..) => node.kind().operands().any(limit),
+            _ => false,
+        })
     }
 
     /// The expression in terms of the launch alone, if it depends on nothing else.

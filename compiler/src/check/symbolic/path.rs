@@ -1,7 +1,7 @@
 //! What is known at a point of the kernel, and how to ask the solver about it.
 
 use super::Inputs;
-use crate::check::arithmetic::{Answer, Effort, Fact, Formula, Level, Needs, Solver, Symbol, Symbols};
+use crate::check::arithmetic::{Answer, Definition, Effort, Fact, Formula, Level, Needs, Solver, Symbol, Symbols};
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
@@ -74,6 +74,11 @@ impl Path {
         let mut facts: Vec<Fact> = self.steps().map(|step| step.fact.clone()).collect();
         facts.reverse();
         facts
+    }
+
+    /// A path with only the facts that pass `test`, and no decisions.
+    pub fn only(&self, test: impl Fn(&Fact) -> bool) -> Path {
+        self.facts().into_iter().filter(test).fold(Path::default(), |path, fact| path.knowing(fact))
     }
 
     /// The longest path that both begin with.
@@ -168,7 +173,17 @@ impl Theory {
             waiting.retain(|(fact, symbols)| {
                 let newest = symbols.iter().filter(|symbol| self.symbols[**symbol].level > Level::Launch).max();
                 let matters = match newest {
-                    Some(newest) => interest.contains(newest),
+                    Some(newest) => {
+                        let definition = &self.symbols[*newest].definition;
+                        let divides = matches!(definition, Definition::Quotient(..) | Definition::Remainder(..));
+                        let known = |operand: &Symbol| {
+                            interest.contains(operand) || self.symbols[*operand].level == Level::Launch
+                        };
+                        interest.contains(newest)
+                            || (divides
+                                && matches!(fact.formula, Formula::Zero(_))
+                                && definition.operands().iter().all(known))
+                    }
                     None => symbols.is_empty() || symbols.iter().any(|symbol| interest.contains(symbol)),
                 };
                 if matters {

@@ -3,7 +3,7 @@
 
 use super::state::{Form, Number};
 use super::{Path, Thread};
-use crate::check::arithmetic::{Formula, Interval, Level, Needs, Poly, Reducer, Strategy, Symbols};
+use crate::check::arithmetic::{Formula, Interval, Level, Monomial, Needs, Poly, Reducer, Strategy, Symbols};
 use crate::ir::{BinaryOp, Expr, ExprKind, Scalar};
 use std::collections::BTreeMap;
 
@@ -32,6 +32,13 @@ impl Thread<'_> {
         if number.form == Form::Exact || self.trace.theory.symbols.range(poly).within(range) {
             return Number::exact(poly.clone(), number.needs);
         }
+        let symbols = &self.trace.theory.symbols;
+        let seed = |symbol| symbols[symbol].level == Level::Launch && !symbols[symbol].range.within(range);
+        let scaled = |term: &(Monomial, i128)| {
+            term.0.is_product()
+                || (term.1.abs() > 2 && term.0.factors().any(|symbol| !self.trace.inputs.is_position(symbol)))
+        };
+        let hash_like = hash_like && (poly.symbols().any(seed) || poly.varying().iter().any(scaled));
         let timid = !self.options.bold && (hash_like || number.form == Form::Wrapping) && ty.bits() >= 32;
         let found = self.recall(poly, Some(ty), timid).unwrap_or_else(|| {
             let assume = (ty.bits() >= 32 && !timid).then_some(ty);
@@ -106,11 +113,8 @@ impl Thread<'_> {
             return Some(0);
         }
         // A condition that a modest launch fails shows that the author means the value to wrap.
-        let modest = |symbols: &Symbols, condition: &Poly| {
-            let usual = |symbol| if symbol == inputs.grid[0] || inputs.is_length(symbol) { 256 } else { 4 };
-            assume.is_some()
-                && symbols.evaluate(condition, &|symbol| Some(symbols[symbol].range.clamp(usual(symbol)))) >= Some(0)
-        };
+        let modest =
+            |symbols: &Symbols, condition: &Poly| assume.is_some() && inputs.is_met(symbols, condition, 256, 4);
         let mut reducer = Reducer::new(&mut theory.symbols, &self.state.path.facts(), false);
         let strategy = Strategy { ranges_first: false, natural_size: i128::MAX, to_constant: false, accept: &modest };
         let first = reducer.reduce(goal, strategy);

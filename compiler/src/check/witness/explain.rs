@@ -1,13 +1,14 @@
 //! Words a fault for the kernel's author.
 
 use super::repair;
-use super::replay::{AMPLE, Filling, Trial, Witness};
-use crate::check::arithmetic::{Definition, Level};
+use super::replay::{AMPLE, Filling, Trial, Witness, spans_grid};
+use crate::check::arithmetic::{Definition, Level, Symbol};
 use crate::check::prover::{Pair, Reach};
 use crate::check::symbolic::Trace;
 use crate::diagnostic::{Diagnostic, Tag};
 use crate::interpreter::{Act, Fault};
 use crate::ir::{ArgumentKind, AtomicOp, CheckKind, Kernel, MemoryId, SiteId, Space, Statement, StatementKind};
+use std::collections::BTreeSet;
 
 /// `7`, or `(7, 2)` along as many axes as `sizes` uses.
 fn position(index: [u32; 3], sizes: [u32; 3]) -> String {
@@ -81,18 +82,12 @@ fn launch_note(kernel: &Kernel, trial: &Trial) -> String {
         ArgumentKind::Length => launch.arguments[id.index()].value < AMPLE,
         ArgumentKind::Address => false,
     });
-    let mut values: Vec<String> =
+    let values: Vec<String> =
         shown.map(|(id, argument)| format!("{} = {}", argument.name, launch.arguments[id.index()])).collect();
-    values.extend(
-        trial
-            .cells
-            .iter()
-            .take(4)
-            .map(|(&(memory, offset), value)| format!("{} = {value}", cell(kernel, trial, memory, offset))),
-    );
     let contents = match trial.filling {
         Filling::Below(1) => ", and buffers of zeros",
         Filling::Indices => ", and buffers that hold 0, 1, 2, ...",
+        Filling::Ones => ", and buffers with all bits set",
         Filling::Below(_) => "",
     };
     format!(
@@ -100,6 +95,21 @@ fn launch_note(kernel: &Kernel, trial: &Trial) -> String {
         if values.is_empty() { "" } else { " with " },
         values.join(", ")
     )
+}
+
+/// All that the two addresses are computed from.
+fn sources(trace: &Trace, pair: &Pair) -> BTreeSet<Symbol> {
+    let place =
+        [&pair.first, &pair.second].into_iter().flat_map(|event| event.coordinates.iter().chain([&event.offset]));
+    trace.theory.symbols.closure(place.flat_map(|poly| Vec::from_iter(trace.spelled_out(poly).symbols())))
+}
+
+/// A buffer, other than `Offsets`, from which an address is loaded.
+fn loaded_from<'k>(trace: &Trace<'k>, pair: &Pair) -> Option<&'k str> {
+    let sources = sources(trace, pair);
+    let mut memories =
+        trace.reads.iter().filter(|read| sources.contains(&read.0)).map(|read| &trace.kernel.memories[read.1]);
+    Some(&memories.find(|memory| !matches!(memory.space, Space::Global { sorted: true, .. }))?.name)
 }
 
 /// The error for a fault of one thread: an index out of bounds, or a read of what nothing wrote.
@@ -153,22 +163,29 @@ pub fn clash(
     let [(does, done), (other_does, other_done)] = [a, b].map(|act| verb(act.statement));
     let gap = if across { "nothing orders the two blocks" } else { "no barrier lies between" };
     let same_statement = std::ptr::eq(a.statement, b.statement) && a.loop_values() == b.loop_values();
-    let advice = match (is_race, same_statement || done == other_done, across) {
-        (false, ..) => {
-            "put a barrier between the two; if any order is right, say so with `swap` for a store or `fetch_add(0)` for a load"
-        }
-        (_, true, _) => "give each thread cells of its own, let one thread write, or make the elements `Atomic`",
-        (_, _, true) => "write to a second buffer, or split the work into two launches",
-        _ => {
-            "read into a local variable, call `sync_threads()`, and only then write; a loop needs a barrier after the write too"
-        }
+    let pair = pairs.iter().find(|pair| [&pair.first, &pair.second].iter().all(|event| event.memory == *memory));
+    let loaded = pair.and_then(|pair| loaded_from(trace, pair));
+    let ignored = (1..3).find(|&axis| {
+        !across
+            && a.thread[0] == b.thread[0]
+            && a.thread[axis] != b.thread[axis]
+            && pair.is_some_and(|pair| !sources(trace, pair).contains(&trace.inputs.thread[axis]))
+    });
+    let advice: String = match (loaded, ignored) {
+        _ if !is_race => "put a barrier between the two; if any order is right, say so with `swap` for a store or `fetch_add(0)` for a load".into(),
+        (Some(source), _) => format!("the index comes from `{source}`, whose values may repeat: make the elements `Atomic`, and use `fetch_add` or `store`"),
+        (_, Some(axis)) => format!("the index does not depend on `thread_idx().{}`: use it, or make the block one-dimensional", ["x", "y", "z"][axis]),
+        _ if across && spans_grid(kernel) && done != other_done => "write before the `last_block()` or `sync_grid()`, and read after it".into(),
+        _ if same_statement || done == other_done => "give each thread cells of its own, let one thread write, or make the elements `Atomic`".into(),
+        _ if across => "write to a second buffer, or split the work into two launches".into(),
+        _ => "see that the threads' cells differ; or read into a local variable, pass a barrier (`sync_warp()` where \
+              one warp works alone), write, and in a loop pass another".into(),
     };
     let barrier = (!same_statement)
         .then(|| repair::barrier(kernel, [first.statement, second.statement], across, passes))
         .flatten();
     let help = barrier.or_else(|| {
-        repair::contract(trace, pairs, passes)
-            .map(|contract| format!("if such a launch is not meant, {contract}; otherwise {advice}"))
+        Some(format!("if such a launch is not meant, {}; otherwise {advice}", repair::contract(trace, pairs, passes)?))
     });
     let related = (a.statement.site != b.statement.site)
         .then(|| (b.statement.site, format!("{other} {other_does} `{name}` here, while {who} {does} it")));
@@ -180,7 +197,7 @@ pub fn clash(
             format!("{done} {}, {other_done} {}, and {gap}", place(kernel, a), place(kernel, b)),
             launch_note(kernel, trial),
         ],
-        help: help.unwrap_or(advice.into()),
+        help: help.unwrap_or(advice),
         related: related.into_iter().collect(),
     })
 }
@@ -202,10 +219,7 @@ pub fn unproven(trace: &mut Trace, pairs: &[Pair], passes: &dyn Fn(&Kernel) -> b
         });
     };
     let symbols = &trace.theory.symbols;
-    let place =
-        [&pair.first, &pair.second].into_iter().flat_map(|event| event.coordinates.iter().chain([&event.offset]));
-    let sources = symbols.closure(place.flat_map(|poly| poly.symbols()));
-    let loaded = trace.reads.iter().find(|read| sources.contains(&read.0)).map(|read| &kernel.memories[read.1].name);
+    let (sources, loaded) = (sources(trace, pair), loaded_from(trace, pair));
     let opaque = sources.iter().any(|&symbol| {
         let free = matches!(symbols[symbol].definition, Definition::Input | Definition::Unknown { .. });
         free && symbols[symbol].level == Level::Thread
@@ -214,7 +228,7 @@ pub fn unproven(trace: &mut Trace, pairs: &[Pair], passes: &dyn Fn(&Kernel) -> b
     });
     let missing = match loaded {
         Some(name) => format!("the index depends on values loaded from `{name}`, and nothing says that they differ between threads"),
-        None if opaque => "the index depends on a value that the prover cannot follow, and nothing says that it differs between threads".into(),
+        None if opaque => "the index depends on an atomic's result, shared memory or a value that a loop changes, and nothing says that it differs between threads".into(),
         None => "nothing says that different threads use different indices there, and no launch was found on which they clash".into(),
     };
     let [(a, first), (b, second)] =
@@ -230,10 +244,10 @@ pub fn unproven(trace: &mut Trace, pairs: &[Pair], passes: &dyn Fn(&Kernel) -> b
         tag: Tag::Unproven,
         site: b.site,
         message: format!(
-            "cannot prove that no thread {} `{}` while {whom} {} the same cell as `{}`",
-            verb(b).0,
+            "cannot prove that a cell {} by `{}` is not also {} by `{}` in {whom}",
+            verb(b).1,
             second.text,
-            verb(a).0,
+            verb(a).1,
             first.text
         ),
         notes: vec![missing],

@@ -1,5 +1,6 @@
 //! Looks for one barrier or one contract that mends a kernel. Each is tried on the IR before it is suggested.
 
+use super::replay::spans_grid;
 use crate::check::arithmetic::{Answer, Formula, Poly};
 use crate::check::prover::{Pair, Reach};
 use crate::check::symbolic::Trace;
@@ -59,8 +60,8 @@ pub fn barrier(
     let mut routes = [route(&kernel.body, accesses[0])?, route(&kernel.body, accesses[1])?];
     routes.sort();
     let shared = routes[0].iter().zip(&routes[1]).take_while(|(a, b)| a == b).count().min(routes[0].len() - 1);
-    let (op, call) =
-        if across { (Collective::SyncGrid, "sync_grid") } else { (Collective::SyncThreads, "sync_threads") };
+    let within = [(Collective::SyncThreads, "sync_threads"), (Collective::SyncWarp { width: WARP }, "sync_warp")];
+    let barriers = if across { &[(Collective::SyncGrid, "sync_grid")][..] } else { &within };
     let mut tries = 0;
     for depth in (0..=shared).rev() {
         let (from, to) = (routes[0][depth].0, routes[1][depth].0);
@@ -69,7 +70,9 @@ pub fn barrier(
         let mut gaps = vec![(from + 1..=to).find_map(gap), (from + 1..=to).rev().find_map(gap)];
         gaps.extend((depth > 0).then(|| (to + 1..=block.len()).find_map(gap)));
         gaps.dedup();
-        for (at, place) in gaps.into_iter().flatten() {
+        for ((at, place), &(op, call)) in
+            barriers.iter().flat_map(|barrier| gaps.iter().flatten().map(move |gap| (gap.clone(), barrier)))
+        {
             let mut repaired = kernel.clone();
             let block = routes[0][..depth]
                 .iter()
@@ -121,7 +124,7 @@ pub fn contract(trace: &mut Trace, pairs: &[Pair], passes: &dyn Fn(&Kernel) -> b
                 .map(|(least, poly)| (wide.clone().binary(BinaryOp::Ge, least), Formula::at_most(&poly, &width))),
         );
     }
-    for axis in (0..kernel.grid_rank).rev().filter(|_| pair.reach != Reach::SameBlock) {
+    for axis in (0..kernel.grid_rank).rev().filter(|_| pair.reach != Reach::SameBlock && !spans_grid(kernel)) {
         let one = Expr::position(Position::GridDim, axis).binary(BinaryOp::Eq, Expr::usize(1));
         candidates.push((one, Formula::equal(&trace.inputs.grid[axis].into(), &1.into())));
     }

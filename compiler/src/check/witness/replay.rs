@@ -14,6 +14,8 @@ pub const AMPLE: i128 = 1 << 20;
 pub enum Filling {
     /// Numbers that look random, below this.
     Below(u64),
+    /// All bits set, as a mark for "none" often is.
+    Ones,
     /// Each element's own index.
     Indices,
 }
@@ -24,7 +26,7 @@ pub struct Trial {
     pub blocks: Vec<[u32; 3]>,
     first_thread: u32,
     /// By memory and offset in bytes.
-    pub cells: BTreeMap<(MemoryId, u64), i128>,
+    cells: BTreeMap<(MemoryId, u64), i128>,
     pub filling: Filling,
 }
 
@@ -126,6 +128,7 @@ impl Trial {
                     >> 24)
                     % limit
             }
+            Filling::Ones => u64::MAX,
             Filling::Indices => index,
         };
         match self.filling {
@@ -152,7 +155,7 @@ fn lay_out_views(kernel: &Kernel, launch: &mut Launch) -> Option<()> {
 }
 
 /// Whether a block's course depends on all the others having run.
-fn spans_grid(kernel: &Kernel) -> bool {
+pub fn spans_grid(kernel: &Kernel) -> bool {
     let mut found = false;
     walk(&kernel.body, &mut |statement| {
         found |= matches!(

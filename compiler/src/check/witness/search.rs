@@ -12,11 +12,23 @@ use std::collections::BTreeSet;
 const STEPS_TO_EXPLAIN: u64 = 3_000_000;
 const STEPS_TO_DOUBT: u64 = 1_200_000;
 const SOLVER_STEPS: u64 = 25_000;
-const FILLINGS: [Filling; 4] = [Filling::Below(8), Filling::Below(1 << 16), Filling::Below(1), Filling::Indices];
+const FILLINGS: [Filling; 5] =
+    [Filling::Below(8), Filling::Below(1 << 16), Filling::Below(1), Filling::Ones, Filling::Indices];
 
 /// What a launch should look like, best first: the least and the greatest scalar, and the most trips of a loop.
 const TASTES: [(i128, i128, i128); 4] =
     [(2, 70, 2), (1, 5000, 4), (0, 1 << 20, 40), (i128::MIN / 8, i128::MAX / 8, 1000)];
+
+/// Blocks along x, the least values of the arguments in turn, and what the buffers hold.
+type Sample = (i128, [i128; 4], Filling);
+const SAMPLES: [Sample; 6] = [
+    (2, [37, 21, 50, 19], Filling::Below(8)),
+    (2, [5, 7, 3, 9], Filling::Below(1)),
+    (3, [8, 6, 2, 4], Filling::Below(8)),
+    (3, [6, 12, 4, 1], Filling::Below(1 << 16)),
+    (3, [300, 2, 40, 3], Filling::Indices),
+    (9, [2, 600, 1, 2], Filling::Below(8)),
+];
 
 pub struct Search<'t, 'k> {
     trace: &'t mut Trace<'k>,
@@ -95,7 +107,8 @@ impl<'t, 'k> Search<'t, 'k> {
         let mut trial = Trial::new(self.trace, &mut model, &self.steering)?;
         fillings.iter().find_map(|&filling| {
             trial.filling = filling;
-            (self.budget > 0).then(|| trial.run(self.trace.kernel, wanted, STEPS_TO_DOUBT * 2 / 3, &mut self.budget))?
+            (self.budget > 10_000)
+                .then(|| trial.run(self.trace.kernel, wanted, self.budget * 2 / 3, &mut self.budget))?
         })
     }
 
@@ -106,9 +119,9 @@ impl<'t, 'k> Search<'t, 'k> {
         wanted: &dyn Fn(&Fault) -> bool,
         ask: &dyn Fn(&mut Self, usize, (i128, i128, i128)) -> Answer,
     ) -> Option<Witness<'k>> {
-        let mut answers = Vec::new();
+        let (mut answers, end) = (Vec::new(), self.trace.theory.work + 6 * SOLVER_STEPS);
         for (taste, at) in TASTES.into_iter().flat_map(|taste| (0..count).map(move |at| (taste, at))) {
-            if self.budget == 0 {
+            if self.budget <= 10_000 || self.trace.theory.work > end {
                 break;
             }
             let answer = ask(self, at, taste);
@@ -146,8 +159,8 @@ impl<'t, 'k> Search<'t, 'k> {
             pair.solve(search.trace, &wish, SOLVER_STEPS)
         });
         guided.or_else(|| {
-            self.budget = self.budget.max(STEPS_TO_DOUBT / 2);
-            self.sample(&wanted)
+            self.budget = self.budget.max(STEPS_TO_DOUBT / if atomics { 2 } else { 1 });
+            self.sample(if atomics { &SAMPLES[..2] } else { &SAMPLES }, &wanted)
         })
     }
 
@@ -166,7 +179,7 @@ impl<'t, 'k> Search<'t, 'k> {
         reads.first()?;
         self.begin(STEPS_TO_DOUBT);
         let wanted = |fault: &Fault| matches!(fault, Fault::Unwritten { .. });
-        self.sample(&wanted).or_else(|| reads.iter().find_map(|read| self.skip_a_write(read, &wanted)))
+        self.sample(&SAMPLES[..2], &wanted).or_else(|| reads.iter().find_map(|read| self.skip_a_write(read, &wanted)))
     }
 
     /// Tries launches on which the read takes place while some thread of its block skips an earlier write.
@@ -196,15 +209,14 @@ impl<'t, 'k> Search<'t, 'k> {
         })
     }
 
-    /// Tries a few launches of two blocks with ragged sizes, as far as the contracts allow.
-    fn sample(&mut self, wanted: &dyn Fn(&Fault) -> bool) -> Option<Witness<'k>> {
-        const SIZES: [[i128; 4]; 2] = [[37, 21, 50, 19], [5, 7, 3, 9]];
+    /// Tries a few launches of ragged sizes, as far as the contracts allow.
+    fn sample(&mut self, samples: &[Sample], wanted: &dyn Fn(&Fault) -> bool) -> Option<Witness<'k>> {
         let mut tried = Vec::new();
-        for (sizes, filling) in SIZES.into_iter().zip([Filling::Below(8), Filling::Below(1)]) {
+        for &(blocks, sizes, filling) in samples {
             let mut wishes: Vec<Formula> = self.trace.start.steps().map(|step| step.fact.formula.clone()).collect();
             let scalars = self.scalars().into_iter().zip(sizes.into_iter().cycle());
             let mut best = None;
-            for (symbol, size) in [(self.trace.inputs.grid[0], 2)].into_iter().chain(scalars) {
+            for (symbol, size) in self.trace.inputs.grid.into_iter().zip([blocks, 2, 2]).chain(scalars) {
                 let (own, size) = (Poly::from(symbol), Poly::from(self.trace.theory.symbols[symbol].range.clamp(size)));
                 for wish in [1, 2, 8].map(|part| Formula::at_most(&size.floor_div(part), &own)) {
                     let question = Formula::all(wishes.iter().cloned().chain([wish.clone()]));
@@ -220,8 +232,8 @@ impl<'t, 'k> Search<'t, 'k> {
             let Some(mut trial) = best.and_then(|mut model| Trial::new(self.trace, &mut model, &self.steering)) else {
                 continue;
             };
-            if trial.blocks.len() == 1 && trial.launch.grid[0] > 1 {
-                trial.blocks.push([1, 0, 0]);
+            if trial.blocks.len() == 1 {
+                trial.blocks = trial.launch.blocks().take(if blocks > 2 { 64 } else { 2 }).collect();
             }
             if !tried.contains(&trial) || !self.trace.reads.is_empty() {
                 tried.push(trial.clone());

@@ -13,14 +13,6 @@ template <class T> __device__ T from_bits(u64 all) {
     memcpy(&value, &all, sizeof(T));
     return value;
 }
-// NVRTC draws no conclusions about aliasing from types.
-template <class T> __device__ T& at(const void* start, int offset = 0) { return *(T*)((u8*)start + offset); }
-template <int N> struct alignas(4 * N) Words { u32 at[N]; };
-__device__ void zero(void* start, u32 bytes, u32 threads) {
-    u32 rank = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-#pragma unroll 1
-    for (u32 offset = rank * 16; offset < bytes; offset += threads * 16) wp::at<wp::Words<4>>(start, offset) = {};
-}
 struct Record { u32 ready, check; u64 key; u32 block[3], thread[3]; u64 values[3]; };
 struct State { u32 failed, ticket, grid_arrived, grid_generation; u64 log_cursor; Record* record; u64* log; u64 log_capacity; };
 struct Context { State* state; u64 key; };
@@ -77,9 +69,6 @@ extern "C" __global__ void __launch_bounds__(64) total_fast(
     wp::Context wp_context
 ) {
     __shared__ __align__(16) u32 sum[4];
-    wp::zero(sum, 16, 64);
-    __syncthreads();
-    u32 wp_failures = 0;
 #line 7 "kernel.rs"
     i32 t = i32(threadIdx.x);
     if (t == 0) {
@@ -87,49 +76,22 @@ extern "C" __global__ void __launch_bounds__(64) total_fast(
     }
     __syncthreads();
     for (i32 i = i32(blockIdx.x) * 64 + i32(threadIdx.x); i < i32(input_len); i += i32(gridDim.x) * 64) {
-        bool t2 = i < i32(input_len);
-#line 13
-        if (!t2 && wp::fails_too_often(wp_context, wp_failures, 2, i, i32(input_len))) return;
-#line 13
-        u32 t3 = t2 ? input[i] : 0u;
-#line 13
-        wp::shared_add_relaxed_u32(&sum[0], t3);
+        wp::shared_add_relaxed_u32(&sum[0], input[i]);
     }
     __syncthreads();
     if (t == 0) {
         u32 t5 = wp::shared_load_relaxed_u32(&sum[0]);
 #line 17
-        bool t6 = i32(blockIdx.x) < i32(partial_len);
-#line 17
-        if (!t6 && wp::fails_too_often(wp_context, wp_failures, 6, i32(blockIdx.x), i32(partial_len))) return;
-#line 17
-        if (t6) {
-#line 17
-            partial[i32(blockIdx.x)] = t5;
-        }
+        partial[i32(blockIdx.x)] = t5;
     }
-#line 19
     bool t7 = wp::last_block(wp_context);
 #line 19
     if (t7 && t == 0) {
         u32 all = 0u;
         for (i32 b = 0; b < i32(gridDim.x); b += 1) {
-            bool t10 = b < i32(partial_len);
-#line 22
-            if (!t10 && wp::fails_too_often(wp_context, wp_failures, 10, b, i32(partial_len))) return;
-#line 22
-            u32 t11 = t10 ? partial[b] : 0u;
-#line 22
-            all += t11;
+            all += partial[b];
         }
-        bool t12 = 0 < i32(out_len);
-#line 24
-        if (!t12 && wp::fails_too_often(wp_context, wp_failures, 12, 0, i32(out_len))) return;
-#line 24
-        if (t12) {
-#line 24
-            out[0] = all;
-        }
+        out[0] = all;
     }
 }
 
@@ -143,8 +105,6 @@ extern "C" __global__ void __launch_bounds__(64) total_general(
     wp::Context wp_context
 ) {
     __shared__ __align__(16) u32 sum[4];
-    wp::zero(sum, 16, 64);
-    __syncthreads();
     u32 wp_failures = 0;
 #line 7 "kernel.rs"
     i32 t = i32(threadIdx.x);
@@ -153,40 +113,20 @@ extern "C" __global__ void __launch_bounds__(64) total_general(
     }
     __syncthreads();
     for (usize i = usize(blockIdx.x) * 64ull + usize(threadIdx.x); i < input_len; i += usize(gridDim.x) * 64ull) {
-        bool t2 = i < input_len;
-#line 13
-        if (!t2 && wp::fails_too_often(wp_context, wp_failures, 2, i, input_len)) return;
-#line 13
-        u32 t3 = t2 ? input[i] : 0u;
-#line 13
-        wp::shared_add_relaxed_u32(&sum[0], t3);
+        wp::shared_add_relaxed_u32(&sum[0], input[i]);
     }
     __syncthreads();
     if (t == 0) {
         u32 t5 = wp::shared_load_relaxed_u32(&sum[0]);
 #line 17
-        bool t6 = usize(blockIdx.x) < partial_len;
-#line 17
-        if (!t6 && wp::fails_too_often(wp_context, wp_failures, 6, usize(blockIdx.x), partial_len)) return;
-#line 17
-        if (t6) {
-#line 17
-            partial[usize(blockIdx.x)] = t5;
-        }
+        partial[usize(blockIdx.x)] = t5;
     }
-#line 19
     bool t7 = wp::last_block(wp_context);
 #line 19
     if (t7 && t == 0) {
         u32 all = 0u;
         for (i32 b = 0; b < i32(gridDim.x); b += 1) {
-            bool t10 = usize(b) < partial_len;
-#line 22
-            if (!t10 && wp::fails_too_often(wp_context, wp_failures, 10, usize(b), partial_len)) return;
-#line 22
-            u32 t11 = t10 ? partial[usize(b)] : 0u;
-#line 22
-            all += t11;
+            all += partial[usize(b)];
         }
         bool t12 = 0ull < out_len;
 #line 24

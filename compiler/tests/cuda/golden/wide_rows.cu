@@ -77,8 +77,6 @@ extern "C" __global__ void __launch_bounds__(128) double_rows_fast(
 #line 3 "kernel.rs"
     usize start = usize(blockIdx.x) * width;
     for (i32 quad = i32(threadIdx.x); quad < i32(u32(width) / 4u); quad += 128) {
-        if (!(start + usize(quad * 4) <= start + usize(quad * 4) + 4ull && start + usize(quad * 4) + 4ull <= input_len)) return wp::fail(wp_context, 2, start + usize(quad * 4), start + usize(quad * 4) + 4ull, input_len);
-#line 5
         auto words = wp::at<wp::Words<4>>(&input[i32(start) + quad * 4]);
 #line 5
         f32 t3 = wp::part<f32>(words, 0);
@@ -88,8 +86,6 @@ extern "C" __global__ void __launch_bounds__(128) double_rows_fast(
         f32 t5 = wp::part<f32>(words, 8);
 #line 5
         f32 t6 = wp::part<f32>(words, 12);
-        if (!(i32(start) + quad * 4 <= i32(start) + quad * 4 + 4 && i32(start) + quad * 4 + 4 <= i32(out_len))) return wp::fail(wp_context, 7, i32(start) + quad * 4, i32(start) + quad * 4 + 4, i32(out_len));
-#line 6
         wp::at<wp::Words<4>>(&out[i32(start) + quad * 4]) = wp::pack(t3 * 2.0f, t4 * 2.0f, t5 * 2.0f, t6 * 2.0f);
     }
 }

@@ -26,6 +26,8 @@ pub struct Case<'a> {
     /// Counts the equations, and all constraints, that were added.
     pub equations_added: u32,
     pub constraints_added: u32,
+    /// Equations that may compare digits are not solved yet, which would blur them.
+    pub holds_back: bool,
     large: bool,
 }
 
@@ -41,6 +43,7 @@ impl<'a> Case<'a> {
             functions: Vec::new(),
             equations_added: 0,
             constraints_added: 0,
+            holds_back: true,
             large: false,
         }
     }
@@ -135,17 +138,68 @@ impl<'a> Case<'a> {
             if let Some((digits, more)) = self.constant_digits(&poly) {
                 return digits.iter().try_for_each(|digit| self.add(digit, true, reasons | more));
             }
-            // The widest goes, so that a number is written in its digits and not the other way round.
-            let width =
-                |symbol: Symbol| (self.symbols[symbol].level > Level::Launch, self.symbols[symbol].range.size());
-            let units = poly.varying().iter().filter(|term| term.1.abs() == 1 && poly.is_linear());
-            let units = units.filter_map(|&(monomial, sign)| Some((monomial.as_symbol()?, sign)));
-            if let Some((symbol, sign)) = units.max_by_key(|&(symbol, _)| (width(symbol), symbol)) {
-                return self.solve_for(symbol, Poly::from(symbol).combine(1, &poly, -sign), reasons);
+            if !(self.holds_back && may_be_digits(&poly))
+                && let Some((symbol, value)) = self.unit(&poly)
+            {
+                return self.solve_for(symbol, value, reasons);
             }
         }
         self.constraints.push(Constraint { poly, equation, reasons });
         Ok(())
+    }
+
+    /// A symbol for which the linear equation `poly == 0` can be solved, and its value.
+    fn unit(&self, poly: &Poly) -> Option<(Symbol, Poly)> {
+        let units = poly.varying().iter().filter(|term| term.1.abs() == 1 && poly.is_linear());
+        let units = units.filter_map(|&(monomial, sign)| Some((monomial.as_symbol()?, sign)));
+        // The widest goes, so that a number is written in its digits and not the other way round.
+        // A factor of a product stays if it can, since it may be a row's width.
+        let width = |symbol: Symbol| {
+            (self.symbols[symbol].level > Level::Launch, !self.is_factor(symbol), self.symbols[symbol].range.size())
+        };
+        let (symbol, sign) = units.max_by_key(|&(symbol, _)| (width(symbol), symbol))?;
+        Some((symbol, Poly::from(symbol).combine(1, poly, -sign)))
+    }
+
+    /// Whether a constraint has a product of `symbol` and something else.
+    pub fn is_factor(&self, symbol: Symbol) -> bool {
+        let nonlinear = self.constraints.iter().filter(|known| !known.poly.is_linear());
+        nonlinear
+            .flat_map(|known| known.poly.terms())
+            .any(|term| term.0.is_product() && term.0.without(symbol).is_some())
+    }
+
+    /// Solves the equations that were held back. Returns whether there were any.
+    pub fn release(&mut self) -> Result<bool, Reasons> {
+        self.holds_back = false;
+        let held: Vec<_> = self.constraints.extract_if(.., |known| known.equation && known.poly.is_linear()).collect();
+        let before = self.solved.len();
+        held.iter().try_for_each(|known| self.add(&known.poly, true, known.reasons))?;
+        Ok(self.solved.len() > before)
+    }
+
+    /// Equates each symbol with its twin if their definitions have become the same. Returns whether it did.
+    pub fn join_twins(&mut self) -> Result<bool, Reasons> {
+        let mut joined = false;
+        for pair in self.loaded.clone().windows(2).filter(|pair| pair[0].twin() == pair[1]) {
+            let definition = &self.symbols[pair[0]].definition;
+            let difference = &Poly::from(pair[0]) - &pair[1].into();
+            if *definition == Definition::Input || self.reduce(&difference).0.terms().is_empty() {
+                continue;
+            }
+            let mut reasons = Some(0);
+            definition.map(&mut |operand| {
+                reasons = reasons.and_then(|reasons| {
+                    let (gap, more) = self.reduce(&(operand - &self.symbols.twin(operand, self.shared)));
+                    gap.terms().is_empty().then_some(reasons | more)
+                });
+                operand.clone()
+            });
+            let before = self.solved.len();
+            reasons.map_or(Ok(()), |reasons| self.add(&difference, true, reasons))?;
+            joined |= self.solved.len() > before;
+        }
+        Ok(joined)
     }
 
     /// Splits `poly == 0` in two if its small terms can add up to only one multiple of what divides the others.
@@ -213,4 +267,10 @@ impl<'a> Case<'a> {
         };
         Some(reasons | more?)
     }
+}
+
+/// Whether a linear equation compares two numbers that each have several digits.
+pub fn may_be_digits(poly: &Poly) -> bool {
+    let wide = |sign: i128| poly.varying().iter().any(|term| term.1 * sign > 1);
+    poly.varying().len() >= 4 && wide(1) && wide(-1)
 }

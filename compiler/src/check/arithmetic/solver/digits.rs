@@ -1,7 +1,7 @@
 //! The lemma behind `row * width + column`: if `q * w + r == 0` and `-w < r < w`, then `q` and `r` are 0.
 //! It is tried on each equation with products, and on the difference of two.
 
-use super::case::Case;
+use super::case::{Case, may_be_digits};
 use super::linear::{self, Outcome};
 use super::{Constraint, Reasons, Search};
 use crate::check::arithmetic::{Formula, Level, Poly, Symbol, gcd};
@@ -14,6 +14,13 @@ struct Digits {
     reasons: Reasons,
     /// The constraint that follows from the others once `quotient` and `rest` are 0.
     replaces: usize,
+}
+
+impl Digits {
+    /// Whether the quotient looks like the difference of two threads' values.
+    fn is_balanced(&self) -> bool {
+        self.quotient.varying().iter().fold(0, |sum: i128, term| sum.saturating_add(term.1)) == 0
+    }
 }
 
 /// What the symbols in the products of `poly` are multiplied by: candidates for a row's width.
@@ -47,12 +54,18 @@ fn readings(case: &Case) -> Vec<Digits> {
     let equations: Vec<_> = nonlinear.map(|(at, equation)| (at, equation, radices(case, &equation.poly))).collect();
     let mut readings = Vec::new();
     let mut read = |poly: &Poly, width: &Poly, reasons, replaces| {
-        let (quotient, rest) = poly.divide(width);
+        let (mut quotient, mut rest) = poly.divide(width);
+        if let Some(width) = width.as_constant() {
+            let nearest = (rest.constant() + width / 2).div_euclid(width);
+            (quotient, rest) = (quotient.plus(nearest), rest.plus(-nearest * width));
+        }
         let common = gcd(quotient.content(), quotient.constant()).max(1);
         // An equation that defines a quotient or a loop's counter compares nothing.
         let compares =
             has_both_signs(&quotient) || (has_both_signs(&rest) && case.symbols.level(width) <= Level::Block);
-        if compares || (quotient.terms().is_empty() && rest.is_linear()) {
+        if (compares && case.symbols.level(&quotient) > Level::Launch)
+            || (quotient.terms().is_empty() && rest.is_linear())
+        {
             readings.push(Digits {
                 quotient: quotient.floor_div(common),
                 width: width.times(common),
@@ -62,6 +75,21 @@ fn readings(case: &Case) -> Vec<Digits> {
             });
         }
     };
+    for (at, known) in case
+        .constraints
+        .iter()
+        .enumerate()
+        .filter(|(_, known)| known.equation && case.holds_back && may_be_digits(&known.poly))
+    {
+        let mut widths: Vec<i128> =
+            known.poly.varying().iter().map(|term| term.1.abs()).filter(|width| *width > 1).collect();
+        widths.sort_unstable();
+        widths.dedup();
+        widths
+            .into_iter()
+            .filter(|_| known.poly.is_linear())
+            .for_each(|width| read(&known.poly, &width.into(), known.reasons, at));
+    }
     for (position, (at, first, widths)) in equations.iter().enumerate() {
         widths.iter().for_each(|width| read(&first.poly, width, first.reasons, *at));
         for (_, second, others) in &equations[..position] {
@@ -77,28 +105,31 @@ fn readings(case: &Case) -> Vec<Digits> {
             }
         }
     }
-    readings.sort_by_key(|digits| {
-        (!digits.quotient.terms().is_empty(), digits.quotient.varying().len() == 1, digits.rest.terms().len())
-    });
+    readings
+        .sort_by_key(|digits| (!digits.quotient.terms().is_empty(), !digits.is_balanced(), digits.rest.terms().len()));
     readings
 }
 
 impl Search {
-    /// Returns whether it split an equation into simpler ones. `rounds` says of each try whether it is thorough.
-    pub(super) fn compare_digits(&mut self, case: &mut Case, depth: u32, rounds: &[bool]) -> Result<bool, Reasons> {
+    /// Returns whether it split an equation into simpler ones. Unless `thorough`, it tries only the
+    /// readings that compare two threads, and only quickly.
+    pub(super) fn compare_digits(&mut self, case: &mut Case, depth: u32, thorough: bool) -> Result<bool, Reasons> {
         let readings = readings(case);
         self.work += 30 * readings.len() as u64;
-        for &thorough in rounds {
-            for digits in &readings {
-                if self.work > self.limit {
-                    return Ok(false);
-                }
-                let Some(reasons) = self.digits_are_zero(case, digits, thorough, depth) else { continue };
-                case.constraints.remove(digits.replaces);
-                case.add(&digits.quotient, true, digits.reasons | reasons)?;
-                case.add(&digits.rest, true, digits.reasons | reasons)?;
-                return Ok(true);
+        let quick = readings.iter().filter(|digits| thorough || digits.is_balanced()).map(|digits| (digits, false));
+        let slow = readings
+            .iter()
+            .filter(|digits| thorough && digits.width.as_constant().is_none())
+            .map(|digits| (digits, true));
+        for (digits, slow) in quick.chain(slow) {
+            if self.work > self.limit {
+                break;
             }
+            let Some(reasons) = self.digits_are_zero(case, digits, slow, depth) else { continue };
+            case.constraints.remove(digits.replaces);
+            case.add(&digits.quotient, true, digits.reasons | reasons)?;
+            case.add(&digits.rest, true, digits.reasons | reasons)?;
+            return Ok(true);
         }
         Ok(false)
     }
@@ -130,6 +161,21 @@ impl Search {
     fn refute_nearby(&mut self, case: &Case, poly: Poly) -> Option<Reasons> {
         if poly.overflowed() {
             return None;
+        }
+        // Most often one constraint and the ranges are enough.
+        self.work += case.constraints.len() as u64;
+        let cancels = |known: &&Constraint| {
+            known.poly.varying().len() > 1
+                && known
+                    .poly
+                    .varying()
+                    .iter()
+                    .all(|&(monomial, factor)| factor < 0 || poly.terms().contains(&(monomial, -factor)))
+        };
+        if let Some(known) =
+            case.constraints.iter().filter(cancels).find(|known| case.symbols.range(&(&poly + &known.poly)).high < 0)
+        {
+            return Some(known.reasons);
         }
         let own = |known: &&Constraint| {
             known.poly.is_linear()

@@ -193,10 +193,36 @@ fn branch(rows: Vec<Row>, values: &mut [i128], branches: &mut u32, work: &mut u6
     Err(reasons)
 }
 
-/// Adds a row unless one with the same terms says as much.
-fn insert(rows: &mut Vec<Row>, mut row: Row) -> Result<(), Reasons> {
+/// For each column, its least and its greatest value by the rows about it alone.
+struct Bounds(Vec<[Option<(i128, Reasons)>; 2]>);
+
+impl Bounds {
+    /// The least value of the row, or with `greatest` that one.
+    fn extreme(&self, row: &Row, greatest: bool) -> Option<(i128, Reasons)> {
+        let (mut sum, mut reasons, mut rest, bounds) =
+            (row.constant, row.reasons, row.terms.as_slice(), self.0.as_slice());
+        while let [(column, coefficient), tail @ ..] = rest {
+            let Some((end, more)) = bounds[*column][((*coefficient > 0) == greatest) as usize] else { return None };
+            if end != 0 {
+                sum = sum.checked_add(coefficient.checked_mul(end)?)?;
+            }
+            (reasons, rest) = (reasons | more, tail);
+        }
+        Some((sum, reasons))
+    }
+}
+
+/// Adds a row unless the bounds, or a row with the same terms, say as much.
+fn insert(rows: &mut Vec<Row>, bounds: &mut Bounds, mut row: Row) -> Result<(), Reasons> {
     row.reduce();
-    let [first, ..] = row.terms[..] else { return if row.constant < 0 { Err(row.reasons) } else { Ok(()) } };
+    if let Some((..0, reasons)) = bounds.extreme(&row, true) {
+        return Err(reasons);
+    }
+    let (None | Some((..0, _)), [first, ..]) = (bounds.extreme(&row, false), &row.terms[..]) else { return Ok(()) };
+    let first = *first;
+    if row.terms.len() == 1 {
+        bounds.0[first.0][(first.1 < 0) as usize] = Some((-row.constant * first.1, row.reasons));
+    }
     let mut rest = rows.as_mut_slice();
     while let [other, tail @ ..] = rest {
         if let [(column, coefficient), ..] = *other.terms.as_slice()
@@ -219,8 +245,10 @@ fn insert(rows: &mut Vec<Row>, mut row: Row) -> Result<(), Reasons> {
 
 fn eliminate(given: Vec<Row>, columns: usize, work: &mut u64, limit: u64) -> Result<Vec<Step>, Reasons> {
     let (mut rows, mut steps) = (Vec::with_capacity(given.len()), Vec::new());
-    for row in given {
-        insert(&mut rows, row)?;
+    let mut known = Bounds(vec![[None; 2]; columns]);
+    let (single, several): (Vec<Row>, Vec<Row>) = given.into_iter().partition(|row| row.terms.len() == 1);
+    for row in single.into_iter().chain(several) {
+        insert(&mut rows, &mut known, row)?;
     }
     while let Some(column) = cheapest(&rows, columns) {
         *work += rows.len() as u64;
@@ -236,7 +264,7 @@ fn eliminate(given: Vec<Row>, columns: usize, work: &mut u64, limit: u64) -> Res
                     && let Some(row) = lower.combine(-b, upper, a)
                 {
                     *work += 2 + rows.len() as u64 / 8;
-                    insert(&mut rows, row)?;
+                    insert(&mut rows, &mut known, row)?;
                 }
             }
         }

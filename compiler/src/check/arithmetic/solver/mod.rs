@@ -81,7 +81,10 @@ impl<'a> Solver<'a> {
     /// Gives up after about `limit` steps. Adds those it took to `work`.
     pub fn solve(self, effort: Effort, limit: u64, work: &mut u64) -> Answer {
         let mut search = Search { work: 0, limit };
-        let searched = self.root.and_then(|case| search.run(case, effort, 0, Progress::default()));
+        let root = self
+            .root
+            .and_then(|mut case| if effort == Effort::Quick { case.release().map(|_| case) } else { Ok(case) });
+        let searched = root.and_then(|case| search.run(case, effort, 0, Progress::default()));
         *work += search.work + 20;
         match searched {
             Ok(model) => Answer::Open(model),
@@ -93,16 +96,22 @@ impl<'a> Solver<'a> {
 /// What has been tried on the way to a case.
 #[derive(Clone, Copy, Default)]
 struct Progress {
-    /// [`Case::equations_added`] and [`Case::constraints_added`] when digits were last compared.
-    digits_at: (u32, u32),
+    /// [`Case::equations_added`] when equations were last simplified.
+    simplified_at: u32,
+    /// [`Case::constraints_added`] when digits were last compared thoroughly.
+    digits_at: u32,
     product_rounds: u32,
 }
 
 impl Search {
     fn run(&mut self, mut case: Case, effort: Effort, depth: u32, mut progress: Progress) -> Searched {
         let symbols = case.symbols;
-        while effort == Effort::Full && depth == 0 && self.compare_digits(&mut case, depth, &[false])? {}
         loop {
+            if effort == Effort::Full && case.equations_added != progress.simplified_at {
+                while case.join_twins()? || self.compare_digits(&mut case, depth, false)? || case.release()? {}
+                self.work += 3 * case.loaded.len() as u64;
+                progress.simplified_at = case.equations_added;
+            }
             let values = self.linear(&case)?;
             let mut model = Model::new(&case, &values);
             if self.work > self.limit || depth >= 60 {
@@ -116,12 +125,18 @@ impl Search {
                 Next::Split(at) => Some(at),
                 Next::Nothing => None,
             };
-            let added = (case.equations_added, case.constraints_added);
-            let stale = added.0 != progress.digits_at.0 || (split.is_none() && added.1 != progress.digits_at.1);
+            let wrong = if split.is_none() { products::wrong_value(&case, &mut model) } else { None };
+            let may_be_twins = (effort == Effort::Full && wrong.is_some())
+                .then(|| products::equal_by_chance(&case, &mut model))
+                .flatten();
+            if let Some(gap) = may_be_twins {
+                return self.split(&case, &signs(&gap), 0, effort, depth, progress);
+            }
+            let first = progress.digits_at == 0 && case.functions.is_empty();
+            let stale = case.constraints_added != progress.digits_at && (first || wrong.is_some());
             if effort == Effort::Full && stale && progress.product_rounds == 0 {
-                progress.digits_at = added;
-                if self.compare_digits(&mut case, depth, &[false, true])? {
-                    while self.compare_digits(&mut case, depth, &[false])? {}
+                progress.digits_at = case.constraints_added;
+                if self.compare_digits(&mut case, depth, true)? {
                     continue;
                 }
             }
@@ -129,7 +144,6 @@ impl Search {
                 let (formula, reasons) = case.waiting.remove(at);
                 return self.split(&case, &alternatives(&formula), reasons, effort, depth, progress);
             }
-            let wrong = products::wrong_value(&case, &mut model);
             if wrong.is_some()
                 && progress.product_rounds < 5
                 && self.multiply_bounds(&mut case, &values, &mut model, depth)?
@@ -147,8 +161,7 @@ impl Search {
                 continue;
             }
             let Some((poly, value)) = wrong.filter(|_| effort == Effort::Full) else { return Ok(Some(model)) };
-            let value = Poly::from(value);
-            let cases = [Formula::equal(&poly, &value), Formula::less(&poly, &value), Formula::less(&value, &poly)];
+            let cases = signs(&poly.plus(-value));
             return self.split(&case, &cases, 0, effort, depth, Progress { product_rounds: 0, ..progress });
         }
     }
@@ -226,6 +239,11 @@ enum Next {
     Again,
     Split(usize),
     Nothing,
+}
+
+/// That `poly` is zero, negative or positive.
+fn signs(poly: &Poly) -> [Formula; 3] {
+    [Formula::zero(poly.clone()), Formula::less(poly, &0.into()), Formula::less(&0.into(), poly)]
 }
 
 fn alternatives(formula: &Formula) -> Vec<Formula> {

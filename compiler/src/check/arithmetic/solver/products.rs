@@ -79,6 +79,20 @@ pub fn wrong_value(case: &Case, model: &mut Model) -> Option<(Poly, i128)> {
     Some((best, value))
 }
 
+/// The difference of two threads' operands of an unknown function, if it is zero in the model but not known to be.
+pub fn equal_by_chance(case: &Case, model: &mut Model) -> Option<Poly> {
+    let twins =
+        case.functions.iter().filter(|(symbol, _)| symbol.is_twin()).map(|(symbol, _)| Symbol::new(symbol.index()));
+    twins.filter(|symbol| case.is_factor(*symbol)).find_map(|symbol| {
+        let Definition::Unknown { operands, .. } = &case.symbols[symbol].definition else { return None };
+        let inputs = case.symbols.closure(operands.iter().flat_map(Poly::symbols)).into_iter();
+        let inputs = inputs.filter(|input| case.symbols[*input].definition == Definition::Input).map(Poly::from);
+        let gaps: Vec<Poly> = inputs.map(|input| &input - &case.symbols.twin(&input, case.shared)).collect();
+        let equal = gaps.iter().all(|gap| model.evaluate(case.symbols, gap) == Some(0));
+        gaps.into_iter().find(|gap| equal && !case.reduce(gap).0.terms().is_empty())
+    })
+}
+
 impl Search {
     /// Why `poly >= 0`, if that is quickly shown.
     pub(super) fn non_negative(&mut self, case: &Case, poly: &Poly, depth: u32) -> Option<Reasons> {

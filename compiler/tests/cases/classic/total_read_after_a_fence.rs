@@ -1,0 +1,11 @@
+// expect: unordered-atomics
+// A fence does not wait for the other blocks' additions.
+use warpproof::prelude::*;
+
+#[gpu_kernel(block = 64)]
+fn share_of_total(x: &[f32], total: &[Atomic<f32>], share: &mut [f32]) {
+    let i = global_idx().x;
+    total[0].fetch_add(x[i], Relaxed);
+    thread_fence();
+    share[i] = x[i] / total[0].load(Relaxed);
+}

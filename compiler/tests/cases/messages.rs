@@ -1,0 +1,57 @@
+//! What the errors say.
+
+use super::verdict;
+use warpproof_compiler::diagnostic::{Diagnostic, Tag};
+
+fn error(text: &str) -> Diagnostic {
+    verdict(text).1.expect_err("the kernel has a fault").remove(0)
+}
+
+#[test]
+fn a_race_names_threads_cell_and_loop_values_and_its_repair_passes() {
+    let text = include_str!("classic/dot_no_barrier.rs");
+    let race = error(text);
+    assert_eq!((race.tag, &race.message[..]), (Tag::DataRace, "thread 0 reads `cache[64]` while thread 64 writes it"));
+    assert!(race.notes[0].contains("with half = 64") && race.notes[0].contains("with half = 128"), "{race}");
+    assert_eq!(race.related.len(), 1);
+    let line = race.help.strip_prefix("add `sync_threads();` after the `if` that ends on line ").expect(&race.help);
+    let mut lines: Vec<_> = text.lines().collect();
+    lines.insert(line.parse().unwrap(), "sync_threads();");
+    assert!(verdict(&lines.join("\n")).1.is_ok());
+}
+
+#[test]
+fn a_missing_contract_is_proposed() {
+    let race = error(
+        "#[gpu_kernel(block = 64)]
+        fn fill(out: &mut [f32], width: usize, stride: usize) {
+            for column in block_stride(width) {
+                out[block_idx().x * stride + column] = 1.0;
+            }
+        }",
+    );
+    assert!(race.help.contains("`assert!(stride >= width);`"), "{race}");
+}
+
+#[test]
+fn a_narrowed_index_is_refuted_on_a_grid_of_hundreds_of_blocks() {
+    let race = error("#[gpu_kernel(block = 128)] fn fill(out: &mut [u8]) { out[global_idx().x as u16 as usize] = 1; }");
+    assert!(race.tag == Tag::DataRace && race.message.contains("block 512"), "{race}");
+}
+
+#[test]
+fn a_scatter_is_told_to_use_atomics() {
+    let race = error(
+        "#[gpu_kernel(block = 64)]
+        fn count(labels: &[u32], counts: &mut [u32]) {
+            counts[labels[global_idx().x] as usize] += 1;
+        }",
+    );
+    assert!(race.help.contains("`labels`") && race.help.contains("`Atomic`"), "{race}");
+}
+
+#[test]
+fn a_bound_names_the_index_and_the_length() {
+    let bound = error(include_str!("classic/half_sums_off_by_one.rs"));
+    assert_eq!(bound.message, "thread 32 uses index 64 in `sums`, which has 64 elements");
+}

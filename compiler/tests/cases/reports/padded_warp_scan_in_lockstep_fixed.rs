@@ -1,0 +1,24 @@
+// expect: ok
+// Warp barriers follow both the store and the load of every round.
+use warpproof::prelude::*;
+
+#[gpu_kernel(block = 128)]
+fn warp_prefix_sums(values: &mut [f32]) {
+    #[shared] let mut lines: [[f32; 48]; 4];
+    let lane = lane_idx();
+    let warp = warp_idx();
+    if lane < 16 {
+        lines[warp][lane] = 0.0;
+    }
+    sync_threads();
+    let mut sum = values[global_idx().x];
+    let mut d = 1;
+    while d < 32 {
+        lines[warp][16 + lane] = sum;
+        sync_warp();
+        sum += lines[warp][16 + lane - d];
+        sync_warp();
+        d *= 2;
+    }
+    values[global_idx().x] = sum;
+}
