@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use warpproof::collectives::warp_sum;
 use warpproof::prelude::*;
-use warpproof::{Cast, Instance, Result};
+use warpproof::{Cast, Instances, Result};
 
 use crate::Value;
 use crate::share::across_warps;
@@ -72,9 +72,9 @@ pub fn compact_tile<const ROWS: usize, T: Scalar>(
 }
 
 /// The kernel of [`compact`].
-#[gpu_kernel(block = THREADS, min_blocks = 6, instances(T = [u32, i32, u64, i64, f32, f64]))]
-pub fn keep_within<T: Scalar>(x: &[T], low: T, high: T, out: &[Atomic<T>], count: &mut [u64]) {
-    const ROWS: usize = BYTES / size_of::<T>();
+#[gpu_kernel(block = THREADS, min_blocks = 6, instances(T = [u32, i32, u64, i64, f32, f64], HELD = [64, 256]))]
+pub fn keep_within<T: Scalar, const HELD: usize>(x: &[T], low: T, high: T, out: &[Atomic<T>], count: &mut [u64]) {
+    const ROWS: usize = HELD / size_of::<T>();
     compact_tile::<ROWS, T>(x, out, count, |value, _| (low <= value) & (value <= high));
 }
 
@@ -96,10 +96,12 @@ pub fn compact<T: Scalar>(
     out: &mut dyn Writable<T>,
 ) -> Result<Value<u64>>
 where
-    keep_within: Instance<T>,
+    keep_within: Instances<T>,
 {
-    let (grid, (low, high)) = (blocks(tiles::<T>(x.len())), keep.into_inner());
-    Value::written_by(device, |count| keep_within::launch::<T>(device, grid, x, low, high, out, count))
+    // A short array is done sooner in small tiles.
+    let held = if tiles::<T>(x.len(), BYTES) <= 32 { BYTES / 4 } else { BYTES };
+    let (grid, (low, high)) = (blocks(tiles::<T>(x.len(), held)), keep.into_inner());
+    Value::written_by(device, |count| keep_within::launch_with::<T>(held, device, grid, x, low, high, out, count))
 }
 
 /// Like [`compact`], for the elements whose flag is not zero. They have 4 or 8 bytes.
@@ -109,7 +111,7 @@ pub fn compact_by_flags<T: Scalar>(
     flags: &dyn Readable<u8>,
     out: &mut dyn Writable<T>,
 ) -> Result<Value<u64>> {
-    let grid = blocks(tiles::<T>(x.len()));
+    let grid = blocks(tiles::<T>(x.len(), BYTES));
     Value::written_by(device, |count| match size_of::<T>() {
         8 => keep_flagged::launch::<u64>(device, grid, &Cast::new(x)?, flags, &mut Cast::new(out)?, count),
         _ => keep_flagged::launch::<u32>(device, grid, &Cast::new(x)?, flags, &mut Cast::new(out)?, count),
@@ -117,6 +119,6 @@ pub fn compact_by_flags<T: Scalar>(
 }
 
 /// At least one, which writes the count.
-fn tiles<T>(len: usize) -> usize {
-    len.div_ceil(THREADS * BYTES / size_of::<T>()).max(1)
+fn tiles<T>(len: usize, held: usize) -> usize {
+    len.div_ceil(THREADS * held / size_of::<T>()).max(1)
 }
