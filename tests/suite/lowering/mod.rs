@@ -2,4 +2,5 @@
 
 mod arithmetic;
 mod atomics;
+mod branches;
 mod memory;

@@ -17,8 +17,13 @@ impl<'a> Known<'a> {
     /// What holds at the start of a launch that meets the contracts and `facts`.
     pub fn at_launch<'f>(kernel: &'a Kernel, facts: impl IntoIterator<Item = &'f Expr>) -> Self {
         let mut known = Known { kernel, table: Table::new(kernel.variables.len() + kernel.arguments.len() + 9) };
-        for (id, argument) in kernel.arguments.iter().filter(|(_, argument)| argument.kind == ArgumentKind::Length) {
-            known.restrict(&kernel.argument(id), Interval::new(0, argument.ty.range().1.min(MAX_BUFFER_BYTES.into())));
+        // Every argument needs an entry: where paths meet, one without would take on what the other path knows.
+        for (id, argument) in kernel.arguments.iter() {
+            let bounds = match argument.kind {
+                ArgumentKind::Length => Interval::new(0, argument.ty.range().1.min(MAX_BUFFER_BYTES.into())),
+                _ => Interval::all(argument.ty),
+            };
+            known.restrict(&kernel.argument(id), bounds);
         }
         for (axis, (most, threads)) in MAX_GRID.into_iter().zip(kernel.block).enumerate() {
             let most = if axis < kernel.grid_rank { most } else { 1 };
