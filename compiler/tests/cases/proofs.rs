@@ -47,6 +47,26 @@ fn a_loop_that_few_threads_enter_proves_nothing_of_the_others() {
 }
 
 #[test]
+fn shared_memory_filled_by_a_strided_loop_is_not_zeroed() {
+    let text = "#[gpu_kernel(block = 32)]
+        fn reverse(data: &mut [u32], n: usize) {
+            #[shared(len = n)] let mut s: [u32];
+            for i in block_stride(n) {
+                s[i] = data[block_idx().x * n + i];
+            }
+            sync_threads();
+            for i in block_stride(n) {
+                data[block_idx().x * n + i] = s[n - 1 - i];
+            }
+        }";
+    assert_eq!(proved(text).1.written.len(), 1);
+    assert_eq!(
+        verdict(&text.replacen("block_stride(n)", "block_stride(n / 2)", 1)).1.unwrap_err()[0].tag,
+        Tag::UnwrittenShared
+    );
+}
+
+#[test]
 fn an_index_in_32_bits_is_kept_from_wrapping() {
     let (kernel, proofs) = proved(
         "#[gpu_kernel(block = 64)]

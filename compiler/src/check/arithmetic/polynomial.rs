@@ -102,7 +102,7 @@ impl Iterator for Factors {
 pub struct Poly(Rc<Vec<(Monomial, i128)>>);
 
 /// No coefficient is larger, so that adding two or negating one cannot overflow.
-const LARGEST: i128 = 1 << 125;
+const LARGEST: u128 = 1 << 125;
 const MOST_TERMS: usize = 512;
 
 impl From<i128> for Poly {
@@ -119,7 +119,7 @@ impl From<Symbol> for Poly {
 
 fn scale(a: i128, b: i128) -> Option<i128> {
     let product = if b == 1 { a } else { a.checked_mul(b)? };
-    if product > LARGEST || product < -LARGEST { None } else { Some(product) }
+    if product.unsigned_abs() > LARGEST { None } else { Some(product) }
 }
 
 pub fn gcd(mut a: i128, mut b: i128) -> i128 {
@@ -181,7 +181,7 @@ impl Poly {
     }
 
     pub fn as_constant(&self) -> Option<i128> {
-        if let [] = self.varying() { Some(self.constant()) } else { None }
+        if self.varying().is_empty() { Some(self.constant()) } else { None }
     }
 
     pub fn as_symbol(&self) -> Option<Symbol> {

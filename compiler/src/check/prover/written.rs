@@ -73,7 +73,9 @@ impl Cover {
             self.cells.fill(false);
             self.applied.clear();
         }
-        if self.is_full() || writes.iter().any(|(_, write)| is_own(write, read)) {
+        if self.is_full()
+            || writes.iter().any(|(_, write)| is_own(write, read) || fills_below(trace, write, read, self.enforced))
+        {
             return true;
         }
         for &&(at, write) in &writes {
@@ -132,10 +134,42 @@ fn is_own(write: &Event, read: &Event) -> bool {
         && write.reached.decisions(&common) == Formula::TRUE.into()
 }
 
-/// If the write is sure to come before the read: the conditions, on the thread's position and the
-/// iterations of the write's own loops, under which it takes place.
+/// Whether the block strides over all the cells below some end, and the read stays below it.
+fn fills_below(trace: &mut Trace, write: &Event, read: &Event, enforced: Needs) -> bool {
+    let Some(&trip) = write.loops.last().filter(|_| !read.loops.starts_with(&write.loops)) else { return false };
+    let (cell, size) =
+        (trace.rank().combine(1, &trip.into(), trace.kernel.threads_per_block().into()), write.size.into());
+    if write.offset != cell.times(size) || !read.loops.starts_with(&write.loops[..write.loops.len() - 1]) {
+        return false;
+    }
+    let Some(mut conditions) = before(trace, write, read, enforced) else { return false };
+    // Where the trips' range decides the loop's own test, that test is not among the conditions.
+    let trips = trace.theory.symbols[trip].range.high.min(1 << 64) + 1;
+    conditions.push(Formula::less(&cell, &(trips * i128::from(trace.kernel.threads_per_block())).into()));
+    conditions.iter().all(|condition| {
+        // The condition is `cell <= last`, for a `last` that is the same in the whole block.
+        let Formula::NonNegative(room) = condition else { return false };
+        let last = room + &cell;
+        let inside = Formula::at_most(&read.offset.plus(read.size.into()), &last.plus(1).times(size));
+        trace.theory.symbols.level(&last) < Level::Thread
+            && trace.theory.prove(&read.path(&trace.inputs), &inside).is_some_and(|needs| needs & !enforced == 0)
+    })
+}
+
+/// Like [`before`], if the conditions and the address are about the thread's position and the
+/// iterations of the write's own loops alone.
 fn conditions(trace: &Trace, write: &Event, read: &Event, enforced: Needs) -> Option<Vec<Formula>> {
-    let (theory, symbols) = (&trace.theory, &trace.theory.symbols);
+    let conditions = before(trace, write, read, enforced)?;
+    let own = |symbol| {
+        trace.inputs.thread.contains(&symbol) || (write.loops.contains(&symbol) && !read.loops.contains(&symbol))
+    };
+    let mentioned = support(&trace.theory, write.offset.symbols().chain(conditions.iter().flat_map(Formula::symbols)));
+    mentioned.into_iter().all(|symbol| own(symbol) || !is_free(&trace.theory, symbol)).then_some(conditions)
+}
+
+/// If the write is sure to come before the read: the conditions under which it takes place.
+fn before(trace: &Trace, write: &Event, read: &Event, enforced: Needs) -> Option<Vec<Formula>> {
+    let symbols = &trace.theory.symbols;
     let clock = |event: &Event| event.clocks[Group::Block.index()].clone();
     // Atomics do not race, so they need a barrier that can be seen.
     if write.kind == EventKind::AtomicStore && symbols.range(&(&clock(read) - &clock(write))).low < 1 {
@@ -148,10 +182,6 @@ fn conditions(trace: &Trace, write: &Event, read: &Event, enforced: Needs) -> Op
     {
         return None;
     }
-    let enumerable = |mentioned: Vec<_>| {
-        let free = support(theory, mentioned).into_iter().filter(|symbol| is_free(theory, *symbol));
-        free.into_iter().all(|symbol| trace.inputs.thread.contains(&symbol) || own.contains(&symbol))
-    };
     let uniform = |formula: &Formula| {
         let mut inputs = symbols
             .closure(formula.map(&mut |poly| trace.spelled_out(poly)).symbols())
@@ -164,6 +194,5 @@ fn conditions(trace: &Trace, write: &Event, read: &Event, enforced: Needs) -> Op
     let divergent = before.formula.conjuncts().iter().filter(|decision| !uniform(decision));
     let conditions: Vec<Formula> =
         divergent.chain(after.formula.conjuncts()).chain(write.guard.formula.conjuncts()).cloned().collect();
-    let sure = (before.needs | after.needs) & !enforced == 0 && enumerable(write.offset.symbols().collect());
-    (sure && conditions.iter().all(|condition| enumerable(condition.symbols()))).then_some(conditions)
+    ((before.needs | after.needs) & !enforced == 0).then_some(conditions)
 }

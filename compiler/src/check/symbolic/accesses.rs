@@ -93,7 +93,7 @@ impl<'k> Thread<'k> {
         let symbol = match &memory.space {
             Space::Local => {
                 let cells = self.outline.cells(access.memory);
-                let followed = memory.scalar == Some(ty) && access.size % ty.size() == 0;
+                let followed = memory.scalar == Some(ty) && access.size.is_multiple_of(ty.size());
                 let entry = |thread: &mut Self, at: i128| {
                     let slot = cells
                         .clone()

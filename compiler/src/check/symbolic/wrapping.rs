@@ -9,7 +9,9 @@ use std::collections::BTreeMap;
 
 /// The exact values found so far, each with the path on which it holds and whether it may be bettered.
 #[derive(Default)]
-pub struct Memo(BTreeMap<(Poly, Option<Scalar>), Vec<(Path, Number, bool)>>);
+pub struct Memo(BTreeMap<(Poly, Option<Scalar>), Vec<Finding>>);
+
+type Finding = (Path, Number, bool);
 
 /// What an index that is used must lie in for its polynomial to be its value or else negative.
 const ROUGH: Interval = Interval { low: -(1 << 63), high: u64::MAX as i128 };

@@ -16,8 +16,8 @@ const FILLINGS: [Filling; 5] =
     [Filling::Below(8), Filling::Below(1 << 16), Filling::Below(1), Filling::Ones, Filling::Indices];
 
 /// What a launch should look like, best first: the least and the greatest scalar, and the most trips of a loop.
-const TASTES: [(i128, i128, i128); 4] =
-    [(2, 70, 2), (1, 5000, 4), (0, 1 << 20, 40), (i128::MIN / 8, i128::MAX / 8, 1000)];
+type Taste = (i128, i128, i128);
+const TASTES: [Taste; 4] = [(2, 70, 2), (1, 5000, 4), (0, 1 << 20, 40), (i128::MIN / 8, i128::MAX / 8, 1000)];
 
 /// Blocks along x, the least values of the arguments in turn, and what the buffers hold.
 type Sample = (i128, [i128; 4], Filling);
@@ -73,7 +73,7 @@ impl<'t, 'k> Search<'t, 'k> {
     }
 
     /// That the launch meets its contracts and is to this taste. `loops` are those around the accesses.
-    fn wish(&self, (least, most, trips): (i128, i128, i128), loops: &[Symbol]) -> Formula {
+    fn wish(&self, (least, most, trips): Taste, loops: &[Symbol]) -> Formula {
         let symbols = &self.trace.theory.symbols;
         let between = |symbol: Symbol, least: i128, most: i128| {
             let range = symbols[symbol].range;
@@ -117,7 +117,7 @@ impl<'t, 'k> Search<'t, 'k> {
         &mut self,
         count: usize,
         wanted: &dyn Fn(&Fault) -> bool,
-        ask: &dyn Fn(&mut Self, usize, (i128, i128, i128)) -> Answer,
+        ask: &dyn Fn(&mut Self, usize, Taste) -> Answer,
     ) -> Option<Witness<'k>> {
         let (mut answers, end) = (Vec::new(), self.trace.theory.work + 6 * SOLVER_STEPS);
         for (taste, at) in TASTES.into_iter().flat_map(|taste| (0..count).map(move |at| (taste, at))) {

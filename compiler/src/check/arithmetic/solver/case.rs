@@ -17,6 +17,8 @@ pub struct Case<'a> {
     pub constraints: Vec<Constraint>,
     /// Formulas that hold, but are looked into only when a model breaks them.
     pub waiting: Vec<(Formula, Reasons)>,
+    /// The axioms of divisions among launch values, which bring products and seldom matter.
+    pub dormant: Vec<Formula>,
     /// Symbols that equations gave in terms of others, in that order.
     pub solved: Vec<(Symbol, Poly, Reasons)>,
     /// The symbols whose ranges and axioms are taken in, in ascending order.
@@ -38,6 +40,7 @@ impl<'a> Case<'a> {
             shared,
             constraints: Vec::new(),
             waiting: Vec::new(),
+            dormant: Vec::new(),
             solved: Vec::new(),
             loaded: Vec::new(),
             functions: Vec::new(),
@@ -89,6 +92,14 @@ impl<'a> Case<'a> {
         }
         match self.symbols[symbol].definition {
             Definition::Input => return Ok(()),
+            Definition::Quotient(_, ref divisor) | Definition::Remainder(_, ref divisor)
+                if self.symbols[symbol].level == Level::Launch
+                    && divisor.as_constant().is_none()
+                    && self.holds_back =>
+            {
+                self.dormant.push(self.symbols.axiom(symbol, self.shared));
+                return Ok(());
+            }
             Definition::Xor(..) | Definition::PowerOfTwo(_) | Definition::Computed(..) | Definition::Unknown { .. } => {
                 let definition = self.symbols.definition(symbol, self.shared);
                 definition.operands().into_iter().try_for_each(|operand| self.load(operand))?;

@@ -105,8 +105,14 @@ fn readings(case: &Case) -> Vec<Digits> {
             }
         }
     }
-    readings
-        .sort_by_key(|digits| (!digits.quotient.terms().is_empty(), !digits.is_balanced(), digits.rest.terms().len()));
+    readings.sort_by_key(|digits| {
+        (
+            !digits.quotient.terms().is_empty(),
+            !digits.is_balanced(),
+            digits.rest.terms().last().map(|term| term.0.factors().count()),
+            digits.rest.terms().len(),
+        )
+    });
     readings
 }
 

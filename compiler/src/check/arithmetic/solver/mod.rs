@@ -151,6 +151,11 @@ impl Search {
                 progress.product_rounds += 1;
                 continue;
             }
+            if !case.dormant.is_empty() {
+                std::mem::take(&mut case.dormant).iter().try_for_each(|axiom| case.assume(axiom, 0))?;
+                progress.product_rounds = if progress.product_rounds == u32::MAX { u32::MAX } else { 0 };
+                continue;
+            }
             let loaded = case.loaded.len();
             if effort == Effort::Full || wrong.is_none() {
                 let mentioned: Vec<_> = case.waiting.iter().flat_map(|waiting| waiting.0.symbols()).collect();
