@@ -38,12 +38,17 @@ impl Gpu {
             return Ok(address);
         }
         // SAFETY: the stream is alive and its context current.
-        let address = unsafe {
+        let allocate = || unsafe {
             match self.stream.context().has_async_alloc() {
                 true => result::malloc_async(stream, bytes),
                 false => result::malloc_sync(bytes),
             }
         };
+        let address = allocate().or_else(|_| {
+            // SAFETY: nothing uses a spare block after the work that is queued.
+            self.spare.take_all().into_iter().for_each(|spare| unsafe { self.free(spare) });
+            allocate()
+        });
         address.map_err(|error| allocation_error(error, bytes).during(format_args!("{self}")))
     }
 
@@ -63,10 +68,8 @@ impl Gpu {
     }
 
     pub(crate) unsafe fn recycle(&self, address: u64, bytes: usize) {
-        if let Some(unwanted) = self.spare.keep(address, bytes) {
-            // SAFETY: the caller's promise, made now or when it was kept.
-            unsafe { self.free(unwanted) }
-        }
+        // SAFETY: the caller's promise, made now or when it was kept.
+        self.spare.keep(address, bytes, |unwanted| unsafe { self.free(unwanted) });
     }
 
     pub(super) unsafe fn free(&self, address: u64) {

@@ -26,6 +26,8 @@ use crate::device::warn_unreported;
 use crate::{Error, Result};
 
 const LEAST_ARCHITECTURE: u32 = 75;
+/// What a device on an application's own stream keeps of its dropped buffers.
+const GUEST_SPARE_BYTES: usize = 64 << 20;
 /// `CU_STREAM_PER_THREAD`.
 const PER_THREAD_STREAM: usize = 2;
 
@@ -82,7 +84,9 @@ impl Gpu {
         }
         let context = CudaContext::new(ordinal)?;
         memory::keep_freed_memory(&context)?;
-        Self::new(context.new_stream()?)
+        let mut gpu = Self::new(context.new_stream()?)?;
+        gpu.spare = spare::Spare::new(context.total_mem()? / 32);
+        Ok(gpu)
     }
 
     pub fn new(stream: Arc<CudaStream>) -> Result<Self> {
@@ -100,7 +104,7 @@ impl Gpu {
         Ok(Self {
             resources,
             printed: AtomicBool::new(false),
-            spare: Default::default(),
+            spare: spare::Spare::new(GUEST_SPARE_BYTES),
             tiles: Mutex::default(),
             stream,
             owner,
@@ -203,7 +207,7 @@ impl Drop for Gpu {
         // SAFETY: nothing is launched after this.
         unsafe {
             self.free_table(table);
-            self.spare.take_all().for_each(|address| self.free(address));
+            self.spare.take_all().into_iter().for_each(|address| self.free(address));
         }
         warn_unreported(self.synchronize());
     }

@@ -1,18 +1,23 @@
-//! Small allocations that have been freed, kept for the next of their size. The driver's pool takes microseconds
-//! to do the same, which is as long as a launch takes.
+//! Allocations that have been freed, kept for the next of their size. The driver's pool takes as long as a launch to
+//! do the same, and once the memory in use is over its threshold it gives the rest back at every wait.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const MOST_BLOCKS: usize = 16;
-const MOST_BYTES: usize = 4 << 20;
 
-/// Sizes and addresses, oldest first. All their uses are on one stream, which orders the old before the new.
-#[derive(Default)]
-pub(super) struct Spare(Mutex<Vec<(usize, u64)>>);
+pub(super) struct Spare {
+    /// Sizes and addresses, oldest first. All their uses are on one stream, which orders the old before the new.
+    blocks: Mutex<Vec<(usize, u64)>>,
+    most_bytes: usize,
+}
 
 impl Spare {
+    pub fn new(most_bytes: usize) -> Self {
+        Self { blocks: Mutex::default(), most_bytes }
+    }
+
     fn blocks(&self) -> MutexGuard<'_, Vec<(usize, u64)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.blocks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn take(&self, bytes: usize) -> Option<u64> {
@@ -21,18 +26,20 @@ impl Spare {
         Some(blocks.remove(newest).1)
     }
 
-    /// Returns the address that must be freed now, if there is one.
-    pub fn keep(&self, address: u64, bytes: usize) -> Option<u64> {
-        if bytes > MOST_BYTES {
-            return Some(address);
+    /// Calls `free` with each address that there is no room for.
+    pub fn keep(&self, address: u64, bytes: usize, mut free: impl FnMut(u64)) {
+        if bytes > self.most_bytes {
+            return free(address);
         }
         let mut blocks = self.blocks();
         blocks.push((bytes, address));
-        (blocks.len() > MOST_BLOCKS).then(|| blocks.remove(0).1)
+        while blocks.len() > MOST_BLOCKS || blocks.iter().map(|(size, _)| size).sum::<usize>() > self.most_bytes {
+            free(blocks.remove(0).1);
+        }
     }
 
-    pub fn take_all(&self) -> impl Iterator<Item = u64> {
-        std::mem::take(&mut *self.blocks()).into_iter().map(|(_, address)| address)
+    pub fn take_all(&self) -> Vec<u64> {
+        self.blocks().drain(..).map(|(_, address)| address).collect()
     }
 }
 
@@ -42,12 +49,14 @@ mod tests {
 
     #[test]
     fn each_block_comes_back_once() {
-        let spare = Spare::default();
-        assert_eq!(spare.keep(100, MOST_BYTES + 1), Some(100));
-        let freed: Vec<u64> = (0..MOST_BLOCKS as u64 + 2).filter_map(|address| spare.keep(address, 8)).collect();
-        assert_eq!(freed, [0, 1]);
-        assert_eq!((spare.take(4), spare.take(8)), (None, Some(MOST_BLOCKS as u64 + 1)));
-        assert!(spare.take_all().eq(2..=MOST_BLOCKS as u64));
+        let (spare, mut freed) = (Spare::new(1000), Vec::new());
+        spare.keep(100, 1001, |address| freed.push(address));
+        (0..18).for_each(|address| spare.keep(address, 8, |address| freed.push(address)));
+        assert_eq!(freed, [100, 0, 1]);
+        assert_eq!((spare.take(4), spare.take(8)), (None, Some(17)));
+        spare.keep(200, 984, |address| freed.push(address));
+        assert_eq!(freed[3..], Vec::from_iter(2..15));
+        assert_eq!(spare.take_all(), [15, 16, 200]);
         assert_eq!(spare.take(8), None);
     }
 }

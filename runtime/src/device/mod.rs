@@ -108,8 +108,8 @@ impl Device {
         Ok(buffer)
     }
 
-    /// A new buffer of `len` elements with unspecified values, for a kernel to fill. Nothing is queued, and a small
-    /// one takes the memory of a dropped buffer of its size, so making one for each launch costs next to nothing.
+    /// A new buffer of `len` elements with unspecified values, for a kernel to fill. Nothing is queued, and it
+    /// takes the memory of a dropped buffer of its size, so making one for each launch costs next to nothing.
     pub fn scratch<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         Buffer::new(self, len)
     }
