@@ -53,6 +53,15 @@ fn sources_match_the_golden_files() {
     }
 }
 
+/// NVRTC can lose the operand of one.
+#[test]
+fn no_inline_assembly_is_empty() {
+    let code = ptx("#[gpu_kernel(block = 1)] fn k(x: &mut [i16], y: i16) { x[global_idx().x] = -y; }");
+    let lines: Vec<&str> = code.lines().map(str::trim).collect();
+    assert!(lines.contains(&"// begin inline asm"), "{code}");
+    assert!(!lines.windows(2).any(|pair| pair == ["// begin inline asm", "// end inline asm"]), "{code}");
+}
+
 #[test]
 fn every_right_kernel_compiles_for_every_architecture() {
     let texts = files("cuda/kernels").chain(files("control/kernels")).map(|file| fs::read_to_string(file).unwrap());

@@ -1,8 +1,10 @@
 //# to_i16
-// ptxas 12.9 takes the result of `neg.s16` for 32768 where it is -32768. The empty asm keeps the work in 32 bits.
+// ptxas 12.9 takes the result of `neg.s16` for 32768 where it is -32768. The asm keeps the work in 32 bits.
+// It must not be empty: NVRTC 12.9 and 13.0 can lose the operand of an empty one where branches join.
 __device__ i16 to_i16(u32 x) {
-    asm("" : "+r"(x));
-    return x;
+    u32 same;
+    asm("mov.b32 %0, %1;" : "=r"(same) : "r"(x));
+    return same;
 }
 //# min
 template <class T> __device__ T min(T a, T b) { return a < b ? a : b; }
