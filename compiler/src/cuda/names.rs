@@ -1,7 +1,7 @@
 //! Makes the author's names and texts safe in CUDA C.
 
 use crate::ir::{Function, Scalar};
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 /// C++'s keywords, and the names without a capital that CUDA defines as macros or that emitted code uses.
 const RESERVED: &str = "alignas alignof and and_eq asm assert auto bitand bitor bool break case catch char char8_t \
@@ -23,15 +23,15 @@ pub(super) fn identifier(text: &str) -> String {
     if joined.starts_with(|c: char| c.is_ascii_alphabetic()) { joined } else { format!("v{joined}") }
 }
 
-/// The names in use in one function. The emitter's own start with `wp`.
+/// The names in use in one function, each with the last number put after it. The emitter's own start with `wp`.
 #[derive(Clone)]
-pub(super) struct Names(BTreeSet<String>);
+pub(super) struct Names(BTreeMap<String, usize>);
 
 impl Names {
     pub fn new() -> Self {
         let math = Function::ALL.iter().map(|function| function.signature().cuda);
         let fixed = RESERVED.split_whitespace().chain(Scalar::ALL.map(Scalar::name)).chain(math.clone());
-        Names(fixed.map(String::from).chain(math.map(|name| format!("{name}f"))).collect())
+        Names(fixed.map(String::from).chain(math.map(|name| format!("{name}f"))).map(|name| (name, 1)).collect())
     }
 
     pub fn fresh(&mut self, wanted: &str) -> String {
@@ -41,12 +41,13 @@ impl Names {
         }
         // CUDA's macros and built-in variables have capitals, and none of them ends in an underscore.
         let tail = if stem.len() > 1 && stem.contains(|c: char| c.is_ascii_uppercase()) { "_" } else { "" };
-        let mut name = format!("{stem}{tail}");
-        let mut number = 1;
-        while !self.0.insert(name.clone()) {
-            number += 1 + number / 8;
+        let plain = format!("{stem}{tail}");
+        let (mut name, mut number) = (plain.clone(), self.0.get(&plain).copied().unwrap_or(1));
+        while self.0.contains_key(&name) {
+            number += 1;
             name = format!("{stem}_{number}{tail}");
         }
+        self.0.extend([(name.clone(), 1), (plain, number)]);
         name
     }
 }
