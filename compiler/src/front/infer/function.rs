@@ -7,6 +7,8 @@ use crate::front::text::{extent, name, unsupported};
 use crate::front::tree::{self, Expr, ExprKind, Extent, FunctionId, Origin, Pattern, Shared, Ty};
 
 const MAX_INSTANCES: usize = 10_000;
+/// Typing a function takes longer the larger its types are, and those of a generic recursion keep growing.
+const MAX_SIGNATURE_NODES: usize = 200_000;
 /// Of expressions and types within one function. It keeps the compiler's stack small.
 const MAX_NESTING: usize = 200;
 
@@ -28,14 +30,22 @@ impl Typer {
 
     fn instance(&mut self, callee: &Callee) -> syn::Result<FunctionId> {
         let types = callee.generics.iter().chain(&callee.parameters).chain([&callee.result]);
-        let key = (callee.declaration, types.map(|ty| self.settle(ty, callee.at)).collect::<syn::Result<_>>()?);
+        let key: InstanceKey =
+            (callee.declaration, types.map(|ty| self.settle(ty, callee.at)).collect::<syn::Result<_>>()?);
         let known = self.instances.get(&key).copied();
         let id = match known {
             Some(id) if !self.program.functions[id].name.is_empty() => return Ok(id),
             Some(id) => id,
-            None if self.instances.len() < MAX_INSTANCES => self.reserve_function(callee.at),
+            None if self.instances.len() < MAX_INSTANCES && self.signature_nodes < MAX_SIGNATURE_NODES => {
+                self.signature_nodes += key.1.iter().map(|ty| self.types.nodes(ty)).sum::<usize>();
+                self.reserve_function(callee.at)
+            }
             None => {
-                let cause = format!("this kernel calls more than {MAX_INSTANCES} different functions");
+                self.queue.clear();
+                let cause = format!(
+                    "this kernel calls more than {MAX_INSTANCES} different functions, or their signatures name more \
+                     than {MAX_SIGNATURE_NODES} types"
+                );
                 return Err(unsupported(callee.at, cause, "split it, and see that no generic function calls itself"));
             }
         };

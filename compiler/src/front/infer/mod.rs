@@ -42,6 +42,8 @@ struct Typer {
     types: Unifier,
     program: Program,
     instances: HashMap<InstanceKey, FunctionId>,
+    /// The size of all types in their keys.
+    signature_nodes: usize,
     /// Functions that are called but not yet typed.
     queue: Vec<(FunctionId, Callee)>,
     /// Shared declarations by the address of their syntax.
@@ -113,6 +115,7 @@ pub fn infer(
         types: Unifier::default(),
         program: Program::default(),
         instances: HashMap::new(),
+        signature_nodes: 0,
         queue: Vec::new(),
         shared: HashMap::new(),
         callable: Vec::new(),
@@ -185,6 +188,7 @@ impl Typer {
         if self.types.unify(expected, found) {
             return Ok(());
         }
+        self.refuse_huge(expected, at).and(self.refuse_huge(found, at))?;
         Err(at.error(format!(
             "mismatched types: expected `{}`, found `{}`",
             self.types.show(expected),

@@ -6,6 +6,8 @@ use crate::front::text::{extent, name, unsupported};
 use crate::front::tree::{Definition, Extent, Head, Ty, Variant};
 use crate::ir::{Id, Scalar};
 
+const MAX_FIELDS: usize = 2000;
+
 impl Typer {
     pub(super) fn ty(&mut self, syntax: &syn::Type, scope: ScopeId) -> syn::Result<Ty> {
         self.nested(|| extent(syntax), |typer| typer.ty_unguarded(syntax, scope))
@@ -175,27 +177,51 @@ impl Typer {
         Ok(Some(Definition { builtin, tag, variants, align }))
     }
 
-    /// Resolves a type for good and records the definitions that it needs.
-    pub(super) fn settle(&mut self, ty: &Ty, at: Extent) -> syn::Result<Ty> {
+    pub(super) fn refuse_huge(&self, ty: &Ty, at: Extent) -> syn::Result<()> {
         if self.types.is_huge(ty) {
             return Err(unsupported(at, "this type is too large", "use an array in place of nested tuples"));
         }
+        Ok(())
+    }
+
+    /// Resolves a type for good and records the definitions that it needs.
+    pub(super) fn settle(&mut self, ty: &Ty, at: Extent) -> syn::Result<Ty> {
+        self.refuse_huge(ty, at)?;
         let ty = self.types.settle(ty);
-        if ty.head != Head::Tuple && ty.arguments.is_empty() && !matches!(ty.head, Head::Named { .. })
-            || self.program.definitions.contains_key(&ty)
-        {
-            return Ok(ty);
+        self.record_definitions(&ty, at)?;
+        Ok(ty)
+    }
+
+    fn record_definitions(&mut self, ty: &Ty, at: Extent) -> syn::Result<()> {
+        if matches!(ty.head, Head::Named { .. }) && self.program.definitions.contains_key(ty) {
+            return Ok(());
         }
-        for argument in ty.arguments.iter() {
-            self.settle(argument, at)?;
-        }
-        if let Some(mut definition) = self.definition(&ty)? {
+        ty.arguments.iter().try_for_each(|argument| self.record_definitions(argument, at))?;
+        if let Some(mut definition) = self.definition(ty)? {
             for (_, field) in definition.variants.iter_mut().flat_map(|variant| &mut variant.fields) {
                 *field = self.nested(|| at, |typer| typer.settle(field, at))?;
             }
+            self.refuse_many_fields(&definition, at)?;
             self.program.definitions.insert(ty.clone(), definition);
         }
-        Ok(ty)
+        Ok(())
+    }
+
+    /// Structs of structs can double at each definition, and whoever lays one out walks every field.
+    fn refuse_many_fields(&self, definition: &Definition, at: Extent) -> syn::Result<()> {
+        fn fields(definition: &Definition) -> impl Iterator<Item = &Ty> {
+            definition.variants.iter().flat_map(|variant| &variant.fields).map(|(_, field)| field)
+        }
+        let mut open: Vec<&Ty> = fields(definition).collect();
+        for _ in 0..=MAX_FIELDS {
+            let Some(ty) = open.pop() else { return Ok(()) };
+            match self.program.definitions.get(ty) {
+                Some(inner) => open.extend(fields(inner)),
+                None => open.extend(ty.arguments.iter()),
+            }
+        }
+        let cause = format!("this type has more than {MAX_FIELDS} fields, those of its fields included");
+        Err(unsupported(at, cause, "use an array in place of fields of one type"))
     }
 
     /// Whether the type and all its parts have the trait from the language or from a `derive`.

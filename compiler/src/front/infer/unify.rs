@@ -56,6 +56,11 @@ impl Unifier {
     }
 
     pub fn is_huge(&self, ty: &Ty) -> bool {
+        self.nodes(ty) > MAX_TYPE_NODES
+    }
+
+    /// The size of a type, counted only until it is huge.
+    pub fn nodes(&self, ty: &Ty) -> usize {
         let (mut stack, mut nodes) = (vec![ty.clone()], 0);
         while let Some(ty) = stack.pop()
             && nodes <= MAX_TYPE_NODES
@@ -63,7 +68,7 @@ impl Unifier {
             nodes += 1;
             stack.extend(self.shallow(&ty).arguments.iter().cloned());
         }
-        nodes > MAX_TYPE_NODES
+        nodes
     }
 
     /// The type with all that is known filled in.

@@ -3,7 +3,7 @@
 use super::value::Value;
 use super::{Lowered, Lowerer};
 use crate::front::tree::{self, Builtin, LoopId, Pattern, Ty};
-use crate::ir::BinaryOp::{self, Add, Div, Le, Lt, Mul, Sub};
+use crate::ir::BinaryOp::{self, Add, Div, Le, Lt, Mul, Ne, Or, Sub};
 use crate::ir::{Counter, Expr, Function, Scalar, Unroll};
 use std::rc::Rc;
 
@@ -114,6 +114,11 @@ impl<'p> Lowerer<'p> {
                 "call `map` last, or do its work in the loop's body",
             );
         }
+        for operand in operands.iter().filter(|_| !matches!(builtin, Builtin::Map | Builtin::StepBy)) {
+            if let Value::Iterator(iteration) = operand {
+                self.countable(iteration)?;
+            }
+        }
         let count = || operands[1].scalar(Scalar::Usize);
         Ok(Value::Iterator(Rc::new(match (builtin, operands.get(1)) {
             (Builtin::Rev, _) => Iteration::Rev(inner),
@@ -124,6 +129,20 @@ impl<'p> Lowerer<'p> {
             (_, Some(Value::Iterator(other))) => Iteration::Zip(inner, other.clone()),
             _ => Iteration::Map(inner, operands[1].clone()),
         })))
+    }
+
+    /// Checks that the length fits in a `usize`, as it does for all but the range of every 64-bit number.
+    fn countable(&mut self, iteration: &Iteration) -> Lowered<()> {
+        match iteration {
+            Iteration::Map(inner, _) => self.countable(inner),
+            Iteration::Range { start, end, step, inclusive: true } if start.ty.size() == 8 => {
+                let (least, greatest) = start.ty.range();
+                let differs = |value: &Expr, from| value.clone().binary(Ne, Expr::integer(start.ty, from));
+                let fits = differs(start, least).binary(Or, differs(end, greatest)).binary(Or, differs(step, 1));
+                self.require(fits, "a range of all 2^64 numbers is too long to count; end it with `..`").map(drop)
+            }
+            _ => Ok(()),
+        }
     }
 
     fn step_by(&mut self, inner: Rc<Iteration>, step: Expr) -> Lowered<Iteration> {
@@ -145,6 +164,7 @@ impl<'p> Lowerer<'p> {
                 });
             }
         }
+        self.countable(&inner)?;
         Ok(Iteration::StepBy(inner, step))
     }
 

@@ -53,7 +53,8 @@ impl<'p> Lowerer<'p> {
                 format!("`{ty}` holds references, so it cannot be changed or chosen from at run time"),
                 "use constant indices, or choose with `if`",
             ),
-            Some(layout) if layout.size > MAX_LOCAL_BYTES => self.refuse(
+            // An empty element counts as a byte, since it takes as much work here.
+            Some(layout) if layout.size.max(self.scalar_count(ty)) > MAX_LOCAL_BYTES => self.refuse(
                 format!("`{ty}` is more than the {MAX_LOCAL_BYTES} bytes that one value of a thread may have"),
                 "pass a slice",
             ),

@@ -5,6 +5,7 @@ use super::{Lowered, Lowerer};
 use crate::front::text::name;
 use crate::front::tree::{self, Arm, LocalId, Pattern, PatternKind, Ty};
 use crate::ir::{BinaryOp, Expr, Scalar, UnaryOp};
+use std::collections::BTreeSet;
 
 impl<'p> Lowerer<'p> {
     /// What patterns are matched against. A number is read once; of a struct in memory, only what they name.
@@ -55,6 +56,12 @@ impl<'p> Lowerer<'p> {
         let Some((arm, rest)) = arms.split_first() else { return Ok(Value::Missing) };
         let mut taken = self.matches(&arm.pattern, place)?;
         if let Some(guard) = &arm.guard {
+            if may_match_twice(&arm.pattern) && self.may_assign(guard) {
+                return self.located(guard, |this| {
+                    let cause = "this guard may have effects, and Rust runs it once for each alternative that matches";
+                    this.refuse(cause, "write an arm for each alternative")
+                });
+            }
             let both = self.choose(scrutinee, taken, &Scalar::Bool.into(), &mut |this, matched| {
                 if matched { this.value(guard) } else { Ok(Value::Scalar(Expr::boolean(false))) }
             })?;
@@ -160,6 +167,23 @@ impl<'p> Lowerer<'p> {
             PatternKind::Parts { parts, .. } => parts.iter().try_for_each(|(_, part)| self.declare(part)),
             _ => Ok(()),
         }
+    }
+}
+
+/// Whether a value could match two alternatives of one `|`.
+fn may_match_twice(pattern: &Pattern) -> bool {
+    match &pattern.kind {
+        PatternKind::Bind { inner: Some(inner), .. } | PatternKind::Deref(inner) => may_match_twice(inner),
+        PatternKind::Parts { parts, .. } => parts.iter().any(|(_, part)| may_match_twice(part)),
+        PatternKind::Or(alternatives) => {
+            let mut variants = BTreeSet::new();
+            alternatives.iter().any(|alternative| match alternative.kind {
+                PatternKind::Equal(_) => false,
+                PatternKind::Parts { variant, .. } => !variants.insert(variant) || may_match_twice(alternative),
+                _ => true,
+            })
+        }
+        _ => false,
     }
 }
 

@@ -216,7 +216,7 @@ impl Lowerer<'_> {
         self.program.layout(ty).map_or(0, |layout| layout.size)
     }
 
-    fn scalar_count(&self, ty: &Ty) -> u64 {
+    pub(super) fn scalar_count(&self, ty: &Ty) -> u64 {
         match ty.head {
             Head::Array => self.scalar_count(ty.inner()).max(1).saturating_mul(ty.count()),
             Head::Atomic => self.scalar_count(ty.inner()),
