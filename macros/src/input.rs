@@ -1,7 +1,7 @@
 //! Parses the item under an attribute.
 
 use crate::error::unsupported;
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, TokenStream, TokenTree};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Item, Lifetime, Type};
 
@@ -9,6 +9,8 @@ use syn::{Expr, Item, Lifetime, Type};
 const MAX_NESTING: usize = 64;
 /// Each operator of a chain such as `a + b + c` or `!!x` is one more level of the tree.
 const MAX_OPERATORS: usize = 600;
+/// A keyword, a closure or a level of a type takes the stack of this many operators.
+const KEYWORD: usize = 4;
 
 pub fn parse(tokens: TokenStream) -> syn::Result<Item> {
     refuse_depth(tokens.clone())?;
@@ -23,31 +25,71 @@ pub fn refuse_depth(tokens: TokenStream) -> syn::Result<()> {
 
 fn measure(tokens: TokenStream, nesting: usize, outer_operators: usize) -> syn::Result<()> {
     let mut operators = outer_operators;
-    let mut after_braces = false;
+    let (mut previous, mut in_operator, mut in_closure_head) = (None::<TokenTree>, false, false);
     for token in tokens {
+        let after_group = match &previous {
+            Some(TokenTree::Group(group)) => Some(group.delimiter()),
+            _ => None,
+        };
+        // Whether an operator here has no operand on its left.
+        let is_prefix = match &previous {
+            Some(TokenTree::Punct(punct)) => punct.as_char() != '?' && !in_operator,
+            Some(TokenTree::Ident(word)) => takes_operand(word),
+            other => other.is_none(),
+        };
+        in_operator = !is_prefix
+            && !in_operator
+            && matches!(&token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint);
         match &token {
             TokenTree::Group(group) if nesting == MAX_NESTING => {
                 let message = format!("brackets are nested more than {MAX_NESTING} deep here");
                 return Err(unsupported(group.span_open(), message, "move the inner part into a `let` or a function"));
             }
-            TokenTree::Group(group) => measure(group.stream(), nesting + 1, operators)?,
-            TokenTree::Punct(punct) if matches!(punct.as_char(), ';' | ',') => operators = outer_operators,
-            // An attribute, as each line of documentation is.
-            TokenTree::Punct(punct) if punct.as_char() == '#' => {}
-            TokenTree::Punct(_) => operators += 1,
-            TokenTree::Ident(word) if word == "else" || word == "as" => operators += 1,
+            TokenTree::Group(group) => {
+                // As in `a[0][0]` and `f()()`.
+                operators += usize::from(after_group.is_some());
+                measure(group.stream(), nesting + 1, operators)?;
+            }
+            TokenTree::Punct(punct) => match punct.as_char() {
+                ';' => (operators, in_closure_head) = (outer_operators, false),
+                ',' if !in_closure_head => operators = outer_operators,
+                // An attribute, as each line of documentation is.
+                '#' | ',' => {}
+                '|' if in_closure_head => in_closure_head = false,
+                '|' if is_prefix => (operators, in_closure_head) = (operators + KEYWORD, true),
+                // What looked like a closure was a pattern that starts with `|`.
+                '=' => (operators, in_closure_head) = (operators + 1, false),
+                '&' if is_prefix => operators += KEYWORD,
+                '>' if matches!(&previous, Some(TokenTree::Punct(last)) if last.as_char() == '>') => {
+                    operators += KEYWORD
+                }
+                _ => operators += 1,
+            },
+            TokenTree::Ident(word) if word == "else" || word == "as" || word == "in" => operators += 1,
             // The next statement or item.
-            TokenTree::Ident(_) | TokenTree::Literal(_) if after_braces => operators = outer_operators,
-            TokenTree::Ident(word) if word == "return" || word == "break" => operators += 1,
+            TokenTree::Ident(_) | TokenTree::Literal(_) if after_group == Some(Delimiter::Brace) => {
+                operators = outer_operators
+            }
+            TokenTree::Ident(word)
+                if takes_operand(word) && !matches!(&previous, Some(TokenTree::Ident(last)) if last == "else") =>
+            {
+                operators += KEYWORD
+            }
             _ => {}
         }
         if operators > MAX_OPERATORS {
             let message = format!("this expression chains more than {MAX_OPERATORS} operators");
             return Err(unsupported(token.span(), message, "split it with `let`, or write a loop"));
         }
-        after_braces = matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+        previous = Some(token);
     }
     Ok(())
+}
+
+fn takes_operand(word: &Ident) -> bool {
+    ["if", "match", "while", "for", "return", "break", "move", "mut", "const", "fn"]
+        .iter()
+        .any(|keyword| word == keyword)
 }
 
 /// syn does not take a `$label` of `macro_rules!`, in its invisible delimiters, for the label of a loop.
