@@ -163,7 +163,9 @@ pub fn indexed_name(text: &str) -> &str {
 
 /// `name` with whatever cannot stand in an identifier replaced.
 fn identifier(name: &str) -> String {
-    let name = name.trim_start_matches("r#").replace(|character: char| !character.is_ascii_alphanumeric(), "_");
+    let name = name
+        .trim_start_matches("r#")
+        .replace(|character: char| character.is_ascii() && !character.is_alphanumeric(), "_");
     if name.starts_with(|first: char| first.is_ascii_digit()) || name.len() == 1 && name == "_" {
         return format!("_{name}");
     }

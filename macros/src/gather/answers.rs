@@ -2,6 +2,7 @@
 
 use super::companion;
 use crate::error::unsupported;
+use crate::scope::unraw;
 use crate::{guard, runtime};
 use proc_macro2::{Group, Ident, TokenStream};
 use quote::quote;
@@ -69,7 +70,7 @@ impl Parse for Gathered {
             }
             let read = |input: ParseStream| Ok((input.parse()?, input.parse()?, all::<Group>(input)?));
             let (id, name, sources): (LitStr, LitStr, _) = read.parse2(answer)?;
-            if let Some(lone_name) = lone_name.filter(|lone_name| *lone_name == name.value())
+            if let Some(lone_name) = lone_name.filter(|lone_name| unraw(lone_name) == name.value())
                 && let Some(mut companion) = companion(&id.value(), &lone_name)
             {
                 companion.set_span(lone_name.span());

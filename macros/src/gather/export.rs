@@ -1,6 +1,6 @@
 //! The macro through which a device item answers.
 
-use crate::scope::is_std_macro;
+use crate::scope::{is_std_macro, unraw};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Visibility;
@@ -14,7 +14,7 @@ pub fn companion(id: &str, name: &Ident) -> Option<Ident> {
 pub fn export(id: &str, visibility: &Visibility, name: &Ident, sources: &TokenStream) -> TokenStream {
     let hidden = format_ident!("__gpu_source_{}_{id}", name, span = Span::call_site());
     let to_other_crates = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
-    let text = name.to_string();
+    let text = unraw(name);
     quote! {
         #[doc(hidden)]
         #[allow(non_local_definitions)]

@@ -18,7 +18,7 @@ mod export;
 pub use answers::Gathered;
 pub use export::{companion, export};
 
-use crate::scope::{Need, is_std_macro};
+use crate::scope::{Need, is_std_macro, unraw};
 use crate::{input, runtime};
 use proc_macro2::{Ident, Literal, Spacing, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
@@ -37,7 +37,7 @@ fn chain(mut macros: Vec<TokenStream>, needs: &[Need], finish: TokenStream, stat
     let written = needs.iter().map(|need| {
         let mut literal = Literal::string(&need.written);
         need.segments.last().iter().for_each(|last| literal.set_span(last.span()));
-        let is_lone = matches!(&need.segments[..], [only] if *only == need.written);
+        let is_lone = matches!(&need.segments[..], [only] if unraw(only) == need.written);
         let name = need.segments.first().filter(|_| is_lone);
         quote!(#literal #name)
     });

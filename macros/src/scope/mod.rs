@@ -95,7 +95,7 @@ impl Walk {
     }
 }
 
-fn unraw(name: &Ident) -> String {
+pub fn unraw(name: &Ident) -> String {
     name.to_string().trim_start_matches("r#").to_owned()
 }
 
@@ -108,7 +108,7 @@ pub fn is_std_macro(name: &Ident) -> bool {
     const NAMES: &str = "assert assert_eq assert_ne cfg cfg_select column compile_error concat dbg debug_assert \
                          debug_assert_eq debug_assert_ne env eprint eprintln file format format_args include \
                          include_bytes include_str line matches module_path option_env panic print println stringify \
-                         thread_local todo unimplemented unreachable vec write writeln";
-    let name = name.to_string();
+                         thread_local todo try unimplemented unreachable vec write writeln";
+    let name = unraw(name);
     NAMES.split(' ').any(|known| known == name)
 }

@@ -117,7 +117,7 @@ impl Walk {
     }
 
     fn need(&mut self, written: &[Ident], segments: &[Ident], from_root: bool) {
-        let mut written: Vec<String> = written.iter().map(Ident::to_string).collect();
+        let mut written: Vec<String> = written.iter().map(unraw).collect();
         if written.len() > 1 && written[0] == self.runtime {
             written[0] = OWN_NAME.to_owned();
         }

@@ -41,4 +41,5 @@ mod data;
 mod floats;
 mod integers;
 mod memory;
+mod names;
 mod threads;
