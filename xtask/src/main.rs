@@ -28,6 +28,11 @@ enum Task {
     Bundle { dir: PathBuf },
     /// Redraw the chart and the table of docs/performance.md from docs/bench.csv
     Chart,
+    /// Try to find warpproof wrong; see docs/testing.md, or `cargo xtask fuzz help`
+    Fuzz {
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
     /// Time the clean release build of a program with one kernel
     BuildTime,
     /// Package the crates, and use them from outside the checkout
@@ -52,10 +57,17 @@ fn main() -> Result<()> {
         Task::Test { gpu } => test(&shell, gpu),
         Task::Bundle { dir } => bundle::write(&shell, &caller.join(dir)),
         Task::Chart => chart::write(&shell),
+        Task::Fuzz { arguments } => fuzz(&shell, &arguments),
         Task::BuildTime => build_time(&shell),
         Task::Package { steps } => package::run(&shell, &steps),
         Task::Editor => editor::run(&shell),
     }
+}
+
+fn fuzz(shell: &Shell, arguments: &[String]) -> Result<()> {
+    let built = Path::new(&shell.var_os("CARGO_TARGET_DIR").unwrap_or("target".into())).join("debug");
+    cmd!(shell, "cargo build --package warpproof").run()?;
+    Ok(cmd!(shell, "cargo run --profile fuzz --package warpproof-fuzz -- --built {built} {arguments...}").run()?)
 }
 
 fn demo(shell: &Shell) -> Result<()> {

@@ -119,6 +119,7 @@ fn call(function: Function, operands: &[Constant]) -> Option<Constant> {
     }
     let (a, b) = (operands[0].as_float()?, last.as_float()?);
     let value = match function {
+        MulAdd if ty == Scalar::F32 => (a as f32).mul_add(operands[1].as_float()? as f32, b as f32).into(),
         MulAdd => a.mul_add(operands[1].as_float()?, b),
         Rsqrt => a.sqrt().recip(),
         Cbrt => a.cbrt(),

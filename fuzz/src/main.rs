@@ -1,0 +1,114 @@
+//! The long runs. `cargo xtask fuzz` builds this optimised.
+
+use anyhow::{Context, Result, ensure};
+use clap::{Parser, Subcommand, ValueEnum};
+use std::collections::HashSet;
+use std::num::NonZeroUsize;
+use std::ops::Range;
+use std::path::PathBuf;
+use warpproof_corpus::PROGRAMS;
+use warpproof_fuzz::gpu::Gpu;
+use warpproof_fuzz::rustc::Rustc;
+use warpproof_fuzz::target::Target;
+use warpproof_fuzz::{campaign, generate, limits, memory, originals, soundness, values};
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask fuzz")]
+struct Options {
+    /// The folder that holds an unoptimised libwarpproof.rlib
+    #[arg(long, default_value = "target/debug")]
+    built: PathBuf,
+    #[command(subcommand)]
+    run: Run,
+}
+
+#[derive(Subcommand)]
+enum Run {
+    /// Compare the corpus with rustc's build of it; WARPPROOF_CORPUS=0..2000 at build time sets its seeds
+    Values {
+        on: On,
+        /// Leave out this many programs at the start
+        #[arg(long, default_value_t = 0)]
+        skip: usize,
+        /// Take one program in this many
+        #[arg(long, default_value = "1")]
+        every: NonZeroUsize,
+    },
+    /// Simulate the generated kernels and mutants that the checks accept
+    Soundness {
+        /// Such as 0..100000
+        #[arg(value_parser = seeds)]
+        seeds: Range<u64>,
+        /// Patterns of the files whose kernels are mutated
+        #[arg(long, default_values = originals::EVERYWHERE)]
+        originals: Vec<String>,
+    },
+    /// Compare a device with the interpreter, on the generated kernels that the checks accept
+    Memory {
+        on: On,
+        #[arg(value_parser = seeds)]
+        seeds: Range<u64>,
+    },
+    /// Build very large kernels with rustc, under a cap on memory and time
+    Limits {
+        /// A part of the names of those to build
+        #[arg(default_value = "")]
+        only: String,
+    },
+    /// Simulate the kernel of one file, if the checks accept it
+    File { path: PathBuf },
+    /// Print a program of the corpus
+    Show { name: String },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum On {
+    Interpreter,
+    Cpu,
+    Gpu,
+}
+
+fn seeds(text: &str) -> Result<Range<u64>> {
+    let (first, end) = text.split_once("..").context("write a range, such as 0..1000")?;
+    Ok(first.parse()?..end.parse()?)
+}
+
+fn main() -> Result<()> {
+    let Options { built, run } = Options::parse();
+    let target = |on| match on {
+        On::Interpreter => Ok(Target::Interpreter),
+        On::Cpu => Rustc::new(&built).map(Target::Cpu),
+        On::Gpu => Gpu::open().map(Target::Gpu),
+    };
+    let tally = match run {
+        Run::Values { on, skip, every } => {
+            let (target, programs) = (target(on)?, PROGRAMS.iter().skip(skip).step_by(every.get()));
+            campaign::run(programs, |program, tally| values::compare(program, &target, tally))
+        }
+        Run::Soundness { seeds, originals } => {
+            let (originals, mut seen) = (originals::read(&originals)?, HashSet::new());
+            println!("mutating {} kernels", originals.len());
+            campaign::run(seeds, |&seed, tally| {
+                let text = generate::case(seed, &originals);
+                if seen.insert(text.clone()) { soundness::attempt(&text, seed, tally) } else { Ok(()) }
+            })
+        }
+        Run::Memory { on, seeds } => {
+            let target = target(on)?;
+            campaign::run(seeds, |&seed, tally| memory::compare(&generate::kernel(seed), seed, &target, tally))
+        }
+        Run::Limits { only } => limits::run(&Rustc::new(&built)?, &only),
+        Run::File { path } => {
+            let text = std::fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+            campaign::run(0..10, |&seed, tally| soundness::attempt(&text, seed, tally))
+        }
+        Run::Show { name } => {
+            let program = PROGRAMS.iter().find(|program| program.name == name).context("no program has that name")?;
+            print!("{}", program.source());
+            return Ok(());
+        }
+    };
+    println!("{tally}");
+    ensure!(tally.findings.is_empty(), "warpproof was found wrong");
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! Small changes to a kernel's text, of the kind that make a right kernel wrong.
+
+use fastrand::Rng;
+use std::ops::Range;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+
+/// The words and operators of one line may take each other's places.
+const LOOKALIKES: &[&[&str]] = &[
+    &["<", "<=", ">", ">=", "==", "!="],
+    &["+", "-", "*", "^", "|"],
+    &["/", "%", "&", ">>", "<<", "*"],
+    &["&&", "||"],
+    &["+=", "-=", "*=", "/=", ">>=", "<<="],
+    &["..", "..="],
+    &["thread_idx", "block_idx", "global_idx"],
+    &["block_dim", "grid_dim"],
+    &["lane_idx", "warp_idx", "thread_rank"],
+    &["block_stride", "grid_stride"],
+    &["sync_threads", "sync_warp", "thread_fence"],
+    &["sync_grid", "sync_threads"],
+    &["x", "y"],
+    &["min", "max", "wrapping_add", "wrapping_sub", "saturating_sub", "div_ceil"],
+    &["break", "continue", "return"],
+    &["u8", "i8", "u16", "u32", "i32"],
+];
+
+/// A `#` stands for the index.
+const SHIFTED_INDICES: &[&str] = &[
+    "(#) + 1",
+    "(#) - 1",
+    "(#) / 2",
+    "(#) ^ 1",
+    "(#) | 1",
+    "(#) % 32",
+    "(#) * 2",
+    "(#).min(7)",
+    "(#).saturating_sub(1)",
+    "(#).wrapping_mul(1 << 62)",
+    "(#) as u8 as usize",
+    "(#) as u32 as usize",
+    "(#) as i32 as usize",
+];
+
+/// The bytes of the text that some syntax came from.
+pub fn range(syntax: &impl Spanned) -> Range<usize> {
+    syntax.span().byte_range()
+}
+
+/// The places where a text can be changed.
+#[derive(Default)]
+struct Places {
+    statements: Vec<Range<usize>>,
+    /// Each `if` or loop, and the statements within it.
+    wrappers: Vec<(Range<usize>, Range<usize>)>,
+    conditions: Vec<Range<usize>>,
+    indices: Vec<Range<usize>>,
+    numbers: Vec<Range<usize>>,
+    variables: Vec<Range<usize>>,
+    words: Vec<Range<usize>>,
+}
+
+impl Places {
+    fn of(text: &str) -> Self {
+        let mut places = Self::default();
+        syn::parse_file(text).iter().for_each(|file| places.visit_file(file));
+        places
+    }
+}
+
+impl Visit<'_> for Places {
+    fn visit_stmt(&mut self, statement: &syn::Stmt) {
+        self.statements.push(range(statement));
+        visit::visit_stmt(self, statement);
+    }
+
+    fn visit_expr(&mut self, expr: &syn::Expr) {
+        match expr {
+            syn::Expr::If(branch) => {
+                let inner = range(&branch.then_branch);
+                self.wrappers.push((range(expr), inner.start + 1..inner.end - 1));
+                self.conditions.push(range(&branch.cond));
+            }
+            syn::Expr::Index(element) => self.indices.push(range(&element.index)),
+            syn::Expr::Binary(binary) => self.words.push(range(&binary.op)),
+            syn::Expr::Range(limits) => self.words.push(range(&limits.limits)),
+            syn::Expr::Break(_) | syn::Expr::Continue(_) | syn::Expr::Return(_) => self.words.push(range(expr)),
+            syn::Expr::Path(_) => self.variables.push(range(expr)),
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+
+    fn visit_expr_call(&mut self, call: &syn::ExprCall) {
+        self.words.push(range(&call.func));
+        call.args.iter().for_each(|argument| self.visit_expr(argument));
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        call.parse_body().iter().for_each(|condition| self.visit_expr(condition));
+    }
+
+    fn visit_lit_int(&mut self, number: &syn::LitInt) {
+        self.numbers.push(range(number));
+    }
+
+    fn visit_ident(&mut self, word: &syn::Ident) {
+        self.words.push(range(word));
+    }
+}
+
+fn replaced(text: &str, place: &Range<usize>, with: &str) -> String {
+    [&text[..place.start], with, &text[place.end..]].concat()
+}
+
+/// The text with one change.
+pub fn mutant(text: &str, rng: &mut Rng) -> String {
+    let places = Places::of(text);
+    (0..50).find_map(|_| change(text, &places, rng).filter(|changed| changed != text)).unwrap_or(text.into())
+}
+
+fn change(text: &str, places: &Places, rng: &mut Rng) -> Option<String> {
+    let old = |place: &Range<usize>| &text[place.clone()];
+    let orders = |place: &&Range<usize>| ["sync_", "assert", "if"].iter().any(|start| old(place).starts_with(start));
+    let ordering: Vec<_> = places.statements.iter().filter(orders).collect();
+    let (place, new) = match rng.u32(..12) {
+        0 => (rng.choice(ordering)?, String::new()),
+        1 => {
+            let (moved, to) = (rng.choice(ordering)?, rng.choice(&places.statements)?.start);
+            let blanked = replaced(text, moved, &" ".repeat(moved.len()));
+            return blanked.is_char_boundary(to).then(|| replaced(&blanked, &(to..to), &format!("{} ", old(moved))));
+        }
+        2 => {
+            let place = rng.choice(&places.conditions)?;
+            let loosened = [
+                "true",
+                "!(#)",
+                "(#) || thread_idx().x == 1",
+                "(#) && thread_idx().x != 1",
+                "(#) || block_idx().x == 1",
+            ];
+            (place, rng.choice(loosened)?.replace('#', old(place)))
+        }
+        3 | 4 => rng
+            .choice(&places.indices)
+            .and_then(|place| Some((place, rng.choice(SHIFTED_INDICES)?.replace('#', old(place)))))?,
+        5 | 6 => {
+            let place = rng.choice(&places.numbers)?;
+            let number: u64 = old(place).parse::<u32>().ok()?.into();
+            (place, rng.choice([number + 1, number.saturating_sub(1), number * 2, number / 2])?.to_string())
+        }
+        7 => (rng.choice(&places.variables)?, old(rng.choice(&places.variables)?).into()),
+        _ => {
+            let lookalikes = *rng.choice(LOOKALIKES)?;
+            let fitting: Vec<_> = places.words.iter().filter(|place| lookalikes.contains(&old(place))).collect();
+            (rng.choice(fitting)?, (*rng.choice(lookalikes)?).into())
+        }
+    };
+    Some(replaced(text, place, &new))
+}
+
+/// The text without one statement, or without one `if` around its statements.
+pub fn shortenings(text: &str) -> Vec<String> {
+    let places = Places::of(text);
+    let dropped = places.statements.iter().map(|place| replaced(text, place, ""));
+    let unwrapped = places.wrappers.iter().map(|(whole, inner)| replaced(text, whole, &text[inner.clone()]));
+    let tidy =
+        |text: String| text.lines().filter(|line| !line.trim().is_empty()).flat_map(|line| [line, "\n"]).collect();
+    dropped.chain(unwrapped).map(tidy).collect()
+}

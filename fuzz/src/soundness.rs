@@ -1,0 +1,109 @@
+//! Whatever the checks accept must run clean, and all that they claim to have proved must hold.
+
+use crate::campaign::Tally;
+use crate::launches::Trial;
+use crate::{Verdict, judge, mutate};
+use anyhow::{Result, bail};
+use fastrand::Rng;
+use warpproof_compiler::check::Proofs;
+use warpproof_compiler::cuda;
+use warpproof_compiler::interpreter::{Act, Fault};
+use warpproof_compiler::ir::{Constant, Expr, Kernel, Refusal, Requirement, UnaryOp};
+
+/// For each accepted kernel.
+const LAUNCHES: usize = 10;
+/// For each launch.
+const MOST_STEPS: u64 = 120_000;
+
+/// Checks a kernel and, if it is accepted, simulates it. An error holds the kernel, cut down.
+pub fn attempt(text: &str, seed: u64, tally: &mut Tally) -> Result<()> {
+    let Err(mut error) = examine(text, seed, LAUNCHES, tally) else { return Ok(()) };
+    let mut text = text.to_owned();
+    let still_fails =
+        |shorter: String| Some((examine(&shorter, seed, 10 * LAUNCHES, &mut Tally::default()).err()?, shorter));
+    while let Some(smaller) = mutate::shortenings(&text).into_iter().find_map(still_fails) {
+        (error, text) = smaller;
+    }
+    bail!("{error}\n{text}")
+}
+
+fn examine(text: &str, seed: u64, launches: usize, tally: &mut Tally) -> Result<()> {
+    let verdict = judge(text);
+    tally.count(match &verdict {
+        Verdict::Invalid(_) => "texts that are not in the language".into(),
+        Verdict::Rejected(_, diagnostics) => format!("kernels rejected as {}", diagnostics[0].tag),
+        Verdict::Accepted(..) => "kernels accepted".into(),
+    });
+    let Verdict::Accepted(kernel, proofs) = verdict else { return Ok(()) };
+    cuda::emit(&kernel, &proofs);
+    let mut rng = Rng::with_seed(seed);
+    for round in 0..launches {
+        let mut conditions = conditions(&kernel, &proofs.requirements);
+        conditions.extend(rng.choice(proofs.proved_if.values()).filter(|_| round % 3 > 0));
+        let Some(trial) = Trial::new(&kernel, &conditions, round % 5 > 2, &mut rng) else { continue };
+        let is_ruled_out = |fault: &Fault| match fault {
+            Fault::UnorderedAtomics { .. } => false,
+            Fault::Unwritten { memory, .. } => proofs.written.contains(memory),
+            Fault::FailedCheck { passed, .. } => {
+                proofs.proved.contains(passed) || proofs.proved_if.get(passed).is_some_and(|enough| trial.holds(enough))
+            }
+            _ => true,
+        };
+        let report = trial.run(MOST_STEPS, &is_ruled_out);
+        tally.count(if report.finished { "launches run to their end" } else { "launches cut short" });
+        if let Some(fault) = report.faults.iter().find(|fault| is_ruled_out(fault)) {
+            bail!("the checks rule it out, but {}\nwith {trial}", describe(&kernel, fault));
+        }
+    }
+    refusals_are_deserved(&kernel, &proofs, &mut rng, tally)
+}
+
+/// What the launcher tests.
+pub(crate) fn conditions<'a>(
+    kernel: &'a Kernel,
+    requirements: impl IntoIterator<Item = &'a Requirement>,
+) -> Vec<&'a Expr> {
+    kernel.contracts.iter().chain(requirements).map(|requirement| &requirement.holds).collect()
+}
+
+/// Where the launcher says that a thread would go out of bounds, a check must fail in that block.
+fn refusals_are_deserved(kernel: &Kernel, proofs: &Proofs, rng: &mut Rng, tally: &mut Tally) -> Result<()> {
+    for (at, requirement) in proofs.requirements.iter().enumerate().take(4) {
+        let Refusal::OutOfBounds { block, .. } = &requirement.refusal else { continue };
+        let others = proofs.requirements.iter().enumerate();
+        let others = others.filter(|(other, own)| *other < at || matches!(own.refusal, Refusal::Message(_)));
+        let broken = requirement.holds.clone().unary(UnaryOp::Not);
+        let conditions = [conditions(kernel, others.map(|(_, other)| other)), vec![&broken]].concat();
+        let Some(mut trial) = Trial::new(kernel, &conditions, false, rng) else { continue };
+        let number = |axis: &Expr| trial.launch.evaluate(axis).map_or(0, |Constant { value, .. }| value as u32);
+        trial.blocks = vec![block.each_ref().map(number)];
+        let fails = |fault: &Fault| matches!(fault, Fault::FailedCheck { .. });
+        let report = trial.run(MOST_STEPS, &fails);
+        if report.faults.iter().any(fails) {
+            tally.count("refused launches that do fail");
+        } else if report.finished {
+            bail!(
+                "the launcher refuses line {} of a launch that runs clean\nwith {trial}",
+                kernel.sites[requirement.site].line
+            );
+        }
+    }
+    Ok(())
+}
+
+/// A fault in words.
+pub fn describe(kernel: &Kernel, fault: &Fault) -> String {
+    let place = |act: &Act| {
+        let site = &kernel.sites[act.statement.site];
+        format!("thread {:?} of block {:?} at `{}` on line {}", act.thread, act.block, site.text, site.line)
+    };
+    match fault {
+        Fault::Race { first, second, offset, .. } | Fault::UnorderedAtomics { first, second, offset, .. } => {
+            format!("{} races for byte {offset} with {}", place(first), place(second))
+        }
+        Fault::Unwritten { read, offset, .. } => format!("{} reads byte {offset}, which is unwritten", place(read)),
+        Fault::FailedCheck { at, bound, .. } => format!("{} fails a check (index and length: {bound:?})", place(at)),
+        Fault::Outside { at, .. } => format!("{} leaves its memory", place(at)),
+        Fault::Divergence { at } => format!("{} waits in vain", place(at)),
+    }
+}
