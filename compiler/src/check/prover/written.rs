@@ -96,7 +96,7 @@ impl Cover {
 
     fn units(&self, event: &Event, values: &[i128]) -> Option<std::ops::Range<usize>> {
         let start = usize::try_from(value_at(&event.offset, values)? / self.unit).ok()?;
-        Some(start..start + (i128::from(event.size) / self.unit) as usize)
+        Some(start..start.checked_add((i128::from(event.size) / self.unit) as usize)?)
     }
 
     fn add(&mut self, trace: &mut Trace, write: &Event, conditions: &[Formula]) {
