@@ -20,6 +20,8 @@
 
 #[cfg(feature = "compact")]
 pub mod compact;
+#[cfg(feature = "gemm")]
+pub mod gemm;
 #[cfg(feature = "histogram")]
 pub mod histogram;
 #[cfg(feature = "matmul")]
@@ -42,6 +44,8 @@ pub mod wavelet;
 
 #[cfg(feature = "compact")]
 pub use compact::{compact, compact_by_flags};
+#[cfg(feature = "gemm")]
+pub use gemm::{gemm, gemm_batched, linear_gelu};
 #[cfg(feature = "histogram")]
 pub use histogram::histogram;
 #[cfg(feature = "matmul")]

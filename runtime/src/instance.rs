@@ -111,6 +111,8 @@ pub static PLACEHOLDER: Kernel = Kernel {
     cooperative: false,
     tile_words: None,
     least_shared: 0,
+    pairs_blocks: false,
+    tensor_maps: &[],
     checks: &[],
     print: None,
     plan: |_, _| unreachable!("a kernel that has not been built is never launched"),

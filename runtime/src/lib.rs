@@ -23,6 +23,7 @@ mod language;
 #[allow(missing_docs, reason = "only generated code names these items")]
 mod launch;
 pub mod prelude;
+pub mod tensor;
 mod tune;
 
 pub use buffer::{
@@ -47,7 +48,7 @@ pub mod __private {
     pub use crate::cpu::scope as cpu;
     pub use crate::instance::{PLACEHOLDER, choose_instance, listed_constants};
     pub use crate::language::guard;
-    pub use crate::launch::{Check, CheckKind, Code, Kernel, Launch, Plan, Print, Refusal, Slots};
+    pub use crate::launch::{Check, CheckKind, Code, Kernel, Launch, Plan, Print, Refusal, Slots, TensorMap};
     pub use crate::{__expanded as expanded, __not_a_device_item as not_a_device_item};
     pub use bytemuck::{Pod, Zeroable};
     pub use warpproof_macros::{finish_device, finish_kernel, report_missing};

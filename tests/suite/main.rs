@@ -11,4 +11,5 @@ mod lowering;
 mod ports;
 mod runtime;
 mod sanitizer;
+mod tensor;
 mod tiles;

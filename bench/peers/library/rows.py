@@ -1,6 +1,7 @@
 """PyTorch's side of the row benchmarks. It answers each line of its input with one line.
 
 prepare WORK ROWS WIDTH PEER   makes the data and the function; answers with the output's last row
+linear_gelu M K N              the same for a linear layer with GELU, in bf16
 time CALLS                     answers with the microseconds of one call
 """
 
@@ -45,6 +46,15 @@ def prepare(name: str, rows: int, width: int, peer: str) -> Callable[[], Tensor]
     return lambda: work(x, weight, bias)
 
 
+def linear_gelu(m: int, k: int, n: int) -> Callable[[], Tensor]:
+    numbers = (fractions(m * k + n * k + n, 0) - 0.5).bfloat16()
+    x, weight, bias = numbers.split([m * k, n * k, n])
+    x, weight = x.view(m, k), weight.view(n, k)
+    return lambda: functional.gelu(
+        functional.linear(x, weight, bias), approximate="tanh"
+    )
+
+
 def microseconds(call: Callable[[], Tensor], calls: int) -> float:
     torch.cuda.synchronize()
     start = time.perf_counter()
@@ -59,6 +69,9 @@ def main() -> None:
         match line.split():
             case ["prepare", name, rows, width, peer]:
                 call = prepare(name, int(rows), int(width), peer)
+                print(*call()[-1].tolist(), flush=True)
+            case ["linear_gelu", m, k, n]:
+                call = linear_gelu(int(m), int(k), int(n))
                 print(*call()[-1].tolist(), flush=True)
             case ["time", calls]:
                 print(microseconds(call, int(calls)), flush=True)

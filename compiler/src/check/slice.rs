@@ -52,7 +52,9 @@ impl Slice {
 
     /// Of all stores it follows only those to local arrays, since the others do not make a load less uniform.
     pub fn of_collectives(kernel: &Kernel) -> Self {
-        let is_collective = |statement: &Statement| matches!(statement.kind, StatementKind::Collective { .. });
+        let is_collective = |statement: &Statement| {
+            matches!(statement.kind, StatementKind::Collective { .. } | StatementKind::Tensor { .. })
+        };
         let is_local = |memory| matches!(kernel.memories[memory].space, Space::Local);
         Slice { targets: [Target::Exit].into(), ..Slice::default() }.complete(&kernel.body, &is_collective, &is_local)
     }

@@ -20,7 +20,8 @@ pub(super) struct Variant {
 pub(super) fn variants(kernel: &Kernel, proofs: &Proofs) -> Vec<Variant> {
     let general = lower(kernel, proofs, &Assumptions::default());
     let any_launch = |suffix, lowered| Variant { suffix, condition: Expr::boolean(true), lowered };
-    if general.cost < WORTHWHILE {
+    // Tiles do not gain from a second entry, and are slow to compile.
+    if general.cost < WORTHWHILE || (!kernel.tensors.is_empty() && !general.survives_failure) {
         return vec![any_launch("kernel", general)];
     }
     let sizes = sizes(kernel);

@@ -6,13 +6,17 @@
 mod entries;
 mod helpers;
 mod lower;
+mod maps;
 mod names;
 mod reach;
 mod shared;
 mod write;
 
+pub use maps::TensorMap;
+
 use crate::check::Proofs;
-use crate::ir::{Collective, Expr, FloatMode, Kernel, StatementKind, VariableId, walk};
+use crate::ir::{Expr, FloatMode, Kernel, VariableId};
+use maps::tensor_maps;
 use std::collections::BTreeSet;
 
 /// CUDA C for one instance, and what its launcher must know.
@@ -32,6 +36,12 @@ pub struct Emitted {
     pub least_shared: u64,
     /// Whether it needs a cooperative launch.
     pub cooperative: bool,
+    /// After the context, an entry takes a `CUtensorMap` for each, and a `bool` that says whether it is valid.
+    pub tensor_maps: Vec<TensorMap>,
+    /// Whether it needs sm_80 or later, and has code for sm_90a.
+    pub uses_tensor_cores: bool,
+    /// Whether its code for sm_90a gains from clusters of two blocks along x. It is right without them too.
+    pub pairs_blocks: bool,
 }
 
 /// A `__global__` function of the source.
@@ -53,17 +63,13 @@ pub fn emit(kernel: &Kernel, proofs: &Proofs) -> Emitted {
     let bodies: Vec<String> = variants.iter().map(|variant| unit.body(&variant.lowered)).collect();
     let mut code = unit.tables();
     for (variant, body) in variants.iter().zip(bodies) {
-        code += &format!("\n{} {{\n{body}}}\n", unit.signature(&name(variant)));
+        code += &format!("\n{} {{\n{body}}}\n", unit.signature(&name(variant), &variant.lowered));
     }
     let mut options = vec![match kernel.float_mode {
         FloatMode { fast_math: true, .. } => "--use_fast_math".into(),
         FloatMode { fma, .. } => format!("--fmad={fma}"),
     }];
     options.push("--std=c++17".into());
-    let mut cooperative = false;
-    walk(&kernel.body, &mut |statement| {
-        cooperative |= matches!(statement.kind, StatementKind::Collective { op: Collective::SyncGrid, .. });
-    });
     Emitted {
         source: helpers::preamble(&code, &unit.generated) + &code,
         options,
@@ -78,6 +84,9 @@ pub fn emit(kernel: &Kernel, proofs: &Proofs) -> Emitted {
         derived: unit.derived.into_iter().map(|(_, value)| value).collect(),
         dynamic_shared: layout.dynamic,
         least_shared: layout.least,
-        cooperative,
+        cooperative: kernel.is_cooperative(),
+        tensor_maps: tensor_maps(kernel),
+        pairs_blocks: variants.iter().any(|variant| !variant.lowered.common_tiles.is_empty()),
+        uses_tensor_cores: !kernel.tensors.is_empty(),
     }
 }

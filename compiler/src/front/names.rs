@@ -83,8 +83,11 @@ impl Names {
         }
         for source in sources {
             let meaning = |import: &super::Import| {
-                let meaning = names.scopes[*roots.get(import.source.as_str())?].names.get(&import.name)?;
-                Some((import.path.replace("r#", ""), meaning.clone()))
+                let meaning = match import.source.as_str() {
+                    "warpproof_tensor" => Meaning::Item(names.library_item(&import.name)?),
+                    source => names.scopes[*roots.get(source)?].names.get(&import.name)?.clone(),
+                };
+                Some((import.path.replace("r#", ""), meaning))
             };
             let imports = source.imports.iter().filter_map(meaning).collect();
             names.imports.push(imports);
@@ -224,6 +227,9 @@ impl Names {
         let words = match words[..] {
             ["core" | "std", float @ ("f32" | "f64"), "consts", constant] => {
                 return Some((Meaning::Mathematical(Scalar::named(float)?, constant.into()), 0));
+            }
+            ["warpproof", "tensor", name, ..] => {
+                return Some((Meaning::Item(self.library_item(name)?), words.len() - 3));
             }
             ["core" | "std", "mem", "size_of"] => &words[2..],
             ["core" | "std", module @ ("mem" | "cmp" | "array"), function] => {

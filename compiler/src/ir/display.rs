@@ -88,6 +88,7 @@ impl Kernel {
                 format!("check {}", self.describe(&check.kind.condition()))
             }
             StatementKind::Collective { op, .. } => format!("{op:?}({read})"),
+            StatementKind::Tensor { op, .. } => format!("{op:?}({read})"),
             StatementKind::Fence => "fence".into(),
             StatementKind::If { .. } => format!("if {read}"),
             StatementKind::Scope { label, .. } => format!("scope '{}", label.0),

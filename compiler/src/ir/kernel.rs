@@ -1,5 +1,6 @@
 //! A kernel, its parameters, and the places in the source that it came from.
 
+use super::tensor::Tensors;
 use super::{Arena, Block, Collective, Expr, ExprKind, Id, Memory, Requirement, Scalar, StatementKind, walk};
 
 pub type VariableId = Id<Variable>;
@@ -24,6 +25,7 @@ pub struct Kernel {
     pub variables: Arena<Variable>,
     pub memories: Arena<Memory>,
     pub sites: Arena<Site>,
+    pub tensors: Tensors,
     /// The author's conditions on the launch. The launcher tests them in this order.
     pub contracts: Vec<Requirement>,
     pub body: Block,
@@ -115,9 +117,18 @@ impl Kernel {
         most
     }
 
+    /// Whether it has a `sync_grid()`.
+    pub fn is_cooperative(&self) -> bool {
+        let mut found = false;
+        walk(&self.body, &mut |statement| {
+            found |= matches!(statement.kind, StatementKind::Collective { op: Collective::SyncGrid, .. });
+        });
+        found
+    }
+
     /// Whether a thread that fails a check goes on, since others may wait for it. If not, it returns.
     pub fn has_collectives(&self) -> bool {
-        let mut found = false;
+        let mut found = !self.tensors.is_empty();
         walk(&self.body, &mut |statement| {
             found |= matches!(statement.kind, StatementKind::Collective { .. });
         });

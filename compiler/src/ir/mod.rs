@@ -15,6 +15,7 @@ mod memory;
 mod requirement;
 mod scalar;
 mod statement;
+pub mod tensor;
 
 pub use arena::{Arena, Id};
 pub use constant::Constant;

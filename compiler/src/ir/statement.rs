@@ -1,5 +1,6 @@
 //! Statements: structured control flow, and everything that has an effect or can fail.
 
+use super::tensor::TensorOp;
 use super::{Access, Expr, SiteId, VariableId};
 
 pub type Block = Vec<Statement>;
@@ -43,6 +44,12 @@ pub enum StatementKind {
     /// An operation that a group of threads must reach together.
     Collective {
         op: Collective,
+        operands: Vec<Expr>,
+        result: Option<VariableId>,
+    },
+    /// Work for the tensor cores, which the whole block must reach together. It orders no memory.
+    Tensor {
+        op: TensorOp,
         operands: Vec<Expr>,
         result: Option<VariableId>,
     },
@@ -255,6 +262,7 @@ impl StatementKind {
             Self::Store { values, .. } => all.extend(values.iter().map(|(value, _)| value)),
             Self::Atomic { operands, .. }
             | Self::Collective { operands, .. }
+            | Self::Tensor { operands, .. }
             | Self::Ptx { operands, .. }
             | Self::Print { values: operands, .. } => all.extend(operands),
             Self::Check(check) => match &check.kind {
@@ -274,7 +282,9 @@ impl StatementKind {
         match self {
             Self::Assign { variable, .. } | Self::AssumeUniform { variable, .. } => vec![*variable],
             Self::Load { results, .. } => results.iter().map(|(variable, _)| *variable).collect(),
-            Self::Atomic { result, .. } | Self::Collective { result, .. } => result.iter().copied().collect(),
+            Self::Atomic { result, .. } | Self::Collective { result, .. } | Self::Tensor { result, .. } => {
+                result.iter().copied().collect()
+            }
             Self::Check(check) => vec![check.passed],
             Self::Loop { counter: Some(counter), .. } => vec![counter.variable],
             Self::Ptx { results, .. } => results.clone(),

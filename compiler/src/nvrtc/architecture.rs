@@ -6,6 +6,11 @@ pub const VARIABLE: &str = "WARPPROOF_ARCH";
 /// A cubin runs on the later GPUs of its major version. The others from sm_75 up (sm_87, sm_110) use the PTX.
 pub const DEFAULT: [u32; 5] = [75, 80, 90, 100, 120];
 
+/// The oldest whose tensor cores take `bf16`, and that copies asynchronously.
+pub const AMPERE: u32 = 80;
+/// Its own matrix instructions need the target sm_90a, whose PTX runs on no other GPU.
+pub const HOPPER: u32 = 90;
+
 /// Sorted and without repeats. Empty if the text names none.
 pub fn parse(text: &str) -> Result<Vec<u32>, String> {
     let names = text.split([',', ';', ' ']).filter(|name| !name.is_empty());

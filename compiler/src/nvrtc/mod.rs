@@ -76,6 +76,8 @@ struct Job<'a> {
     source: &'a str,
     options: &'a [String],
     architecture: u32,
+    /// Whether it is for sm_90a.
+    is_specific: bool,
     with_ptx: bool,
     result: OnceLock<Result<Output, String>>,
 }
@@ -158,16 +160,30 @@ impl Toolchain {
     }
 
     fn jobs<'a>(&self, emitted: &'a Emitted) -> Vec<Job<'a>> {
-        let Emitted { source, options, least_shared, .. } = emitted;
-        let fitting = self.architectures.iter().filter(|&&built| architecture::max_shared(built) >= *least_shared);
-        let job =
-            |(at, &architecture)| Job { source, options, architecture, with_ptx: at == 0, result: OnceLock::new() };
-        fitting.enumerate().map(job).collect()
+        let Emitted { source, options, least_shared, uses_tensor_cores, .. } = emitted;
+        let fits = |built: u32| {
+            architecture::max_shared(built) >= *least_shared && (built >= architecture::AMPERE || !uses_tensor_cores)
+        };
+        let mut jobs = Vec::new();
+        for (at, architecture) in self.architectures.iter().copied().filter(|built| fits(*built)).enumerate() {
+            let job = |is_specific, with_ptx| Job {
+                source,
+                options,
+                architecture,
+                is_specific,
+                with_ptx,
+                result: OnceLock::new(),
+            };
+            let is_specific = *uses_tensor_cores && architecture == architecture::HOPPER;
+            jobs.extend((at == 0 || !is_specific).then(|| job(false, at == 0)));
+            jobs.extend(is_specific.then(|| job(true, false)));
+        }
+        jobs
     }
 
     fn run(&self, nvrtc: &Nvrtc, job: &Job) -> Result<Output, String> {
         let mut options = job.options.to_vec();
-        options.push(format!("--gpu-architecture=sm_{}", job.architecture));
+        options.push(format!("--gpu-architecture=sm_{}{}", job.architecture, if job.is_specific { "a" } else { "" }));
         options.extend(["--generate-line-info".into(), "--ptxas-options=-v".into()]);
         // Its own cache would start the CUDA driver inside rustc.
         options.extend((nvrtc.library.version >= (12, 9)).then(|| "--no-cache".into()));
@@ -188,9 +204,11 @@ fn gather(jobs: Vec<Job>) -> Result<Compiled, String> {
         let Output { cubin, ptx, log } =
             result.map_err(|log| format!("NVRTC could not compile this kernel for sm_{architecture}: {log}"))?;
         oldest.get_or_insert((architecture, ptx));
+        // The cubin for sm_90a replaces the one that came with the PTX.
+        cubins.pop_if(|cubin: &mut Cubin| cubin.architecture == architecture);
         cubins.push(Cubin { architecture, image: cubin, log });
     }
-    let ptx = oldest.ok_or("no architecture being built has enough shared memory for this kernel")?;
+    let ptx = oldest.ok_or("no architecture being built has enough shared memory for this kernel (or, if it uses tensor cores, is sm_80 or later)")?;
     Ok(Compiled::Code(Code { cubins, ptx }))
 }
 

@@ -19,6 +19,9 @@ fn emitted(source: &str, least_shared: u64) -> Emitted {
         dynamic_shared: Expr::usize(0),
         least_shared,
         cooperative: false,
+        tensor_maps: Vec::new(),
+        uses_tensor_cores: false,
+        pairs_blocks: false,
     }
 }
 

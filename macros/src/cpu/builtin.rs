@@ -4,7 +4,7 @@ use super::expr::convert;
 use super::{Copier, scalar, thread};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use warpproof_compiler::front::tree::{Builtin, Expr, Ty};
+use warpproof_compiler::front::tree::{Builtin, Expr, TensorBuiltin, Ty};
 use warpproof_compiler::ir::{AtomicOp, BinaryOp, Position, Scalar, ShuffleMode};
 
 pub fn wrapping(op: BinaryOp, a: &TokenStream, b: &TokenStream) -> TokenStream {
@@ -131,6 +131,8 @@ impl Copier<'_> {
             ElementUnchecked | ViewElement => quote!(#a.element(#b, #site)),
             Assume => quote!((if !#a { self::fail("the condition of `assume` is false", #site) })),
             AssumeUniform => a,
+            Tensor(TensorBuiltin::OnCpu) => quote!(true),
+            Tensor(_) => quote!(::core::unreachable!()),
             Reinterpret => {
                 let element = self.ty(expr.ty.inner().inner());
                 quote!(#a.reinterpret::<#element>(#b, #site))

@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 use std::ffi::CString;
 use std::ops::RangeFrom;
 use warpproof_compiler::check::Proofs;
-use warpproof_compiler::cuda::Emitted;
+use warpproof_compiler::cuda::{Emitted, TensorMap};
 use warpproof_compiler::front::Instance;
 use warpproof_compiler::front::tree::{Head, Program, Ty};
 use warpproof_compiler::ir::{self, CheckKind, StatementKind};
@@ -29,10 +29,14 @@ pub fn module(
     let (private, module) = (runtime::private(), format_ident!("__instance{index}"));
     let ir::Kernel { name, block, grid_rank, .. } = &instance.kernel;
     let tile_words = instance.kernel.tile_words().map_or(quote!(None), |words| quote!(Some(#words)));
-    let Emitted { cooperative, least_shared, .. } = emitted;
+    let Emitted { cooperative, least_shared, pairs_blocks, .. } = emitted;
     let entries =
         emitted.entries.iter().flat_map(|entry| CString::new(&*entry.name)).map(|name| Literal::c_string(&name));
     let (code, checks, print) = (code(compiled), checks(&instance.kernel, proofs), print(&instance.program));
+    let tensor_maps = emitted.tensor_maps.iter().map(|TensorMap { slot, rank, column_major, lines, element_size, is_written }| {
+        let (slot, lines) = (slot.index(), *lines as u32);
+        quote!(#private::TensorMap { slot: #slot, rank: #rank, column_major: #column_major, lines: #lines, element_size: #element_size, is_written: #is_written })
+    });
     let (plan, copy) = (plan::function(&instance.kernel, proofs, emitted), cpu::copy(&instance.program));
     // The copy has the author's spans, for debuggers, so lints take it for the author's code.
     quote! {
@@ -50,6 +54,8 @@ pub fn module(
                 cooperative: #cooperative,
                 tile_words: #tile_words,
                 least_shared: #least_shared,
+                pairs_blocks: #pairs_blocks,
+                tensor_maps: &[#(#tensor_maps),*],
                 checks: &[#(#checks),*],
                 print: #print,
                 plan,

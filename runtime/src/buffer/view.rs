@@ -81,6 +81,23 @@ macro_rules! layout_methods {
             }
         }
 
+        impl<'a, T> $view<'a, T, 2> {
+            /// The matrix as a batch of one.
+            pub fn batched(self) -> $view<'a, T, 3> {
+                let Layout { shape: [rows, columns], strides: [down, across] } = self.layout;
+                $view { buffer: self.buffer, layout: Layout { shape: [1, rows, columns], strides: [0, down, across] } }
+            }
+        }
+
+        impl<T> $view<'_, T, 3> {
+            /// The batch with each of its matrices transposed.
+            pub fn each_transposed(mut self) -> Self {
+                self.layout.shape.swap(1, 2);
+                self.layout.strides.swap(1, 2);
+                self
+            }
+        }
+
         impl<T, const R: usize> std::fmt::Debug for $view<'_, T, R> {
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
                 let Layout { shape, strides } = &self.layout;

@@ -1,11 +1,14 @@
 //! Queues a kernel.
 
+use std::borrow::Cow;
+use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering;
 
 use cudarc::driver::sys::{self, CUresult, CUstream};
 
 use super::module::{Function, Module};
+use super::tensor_map::Encoded;
 use super::tiles::words_needed;
 use super::{Gpu, Resources};
 use crate::Result;
@@ -66,14 +69,22 @@ impl Gpu {
         stream: CUstream,
     ) -> Result<()> {
         let module = &resources.modules[&kernel.key()];
-        let function = self.planned(module, plan)?.handle;
+        let Function { handle: function, block, .. } = self.planned(module, plan)?;
         let context = resources.mailbox.context(kernel);
-        let parameters = slots.with_last(&context);
-        let ([x, y, z], [tx, ty, tz], shared) = (grid, kernel.block, plan.dynamic_shared as u32);
+        // SAFETY: the slots are the kernel's.
+        let encode = |map| unsafe { Encoded::new(map, slots, self.properties.architecture) };
+        let maps: Vec<_> = kernel.tensor_maps.iter().map(encode).collect();
+        let mut places = Cow::from(slots.with_last(&context));
+        maps.iter().for_each(|map| places.to_mut().extend(map.parameters()));
+        let parameters = places.as_ptr().cast_mut().cast();
+        let ([x, y, z], [tx, ty, tz], shared) = (grid, block, plan.dynamic_shared as u32);
         // SAFETY: the caller's promise. The driver copies the parameters before it returns.
         let status = unsafe {
             match kernel.cooperative {
                 true => sys::cuLaunchCooperativeKernel(function, x, y, z, tx, ty, tz, shared, stream, parameters),
+                false if kernel.pairs_blocks && block != kernel.block && x.is_multiple_of(2) => {
+                    launch_in_pairs(function, grid, block, shared, stream, parameters)
+                }
                 false => sys::cuLaunchKernel(function, x, y, z, tx, ty, tz, shared, stream, parameters, null_mut()),
             }
         };
@@ -97,4 +108,36 @@ impl Gpu {
         let largest = module.resident_blocks(self.planned(module, plan)?, plan.dynamic_shared, &self.properties)?;
         module.kernel.check_resident(grid, largest)
     }
+}
+
+/// Launches clusters of two blocks along x.
+///
+/// # Safety
+/// As for `cuLaunchKernel`, on sm_90.
+unsafe fn launch_in_pairs(
+    function: sys::CUfunction,
+    grid: [u32; 3],
+    block: [u32; 3],
+    shared: u32,
+    stream: CUstream,
+    parameters: *mut *mut c_void,
+) -> CUresult {
+    let mut value = sys::CUlaunchAttributeValue { pad: [0; 64] };
+    (value.clusterDim.x, value.clusterDim.y, value.clusterDim.z) = (2, 1, 1);
+    let id = sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION;
+    let mut cluster = sys::CUlaunchAttribute { id, pad: [0; 4], value };
+    let config = sys::CUlaunchConfig {
+        gridDimX: grid[0],
+        gridDimY: grid[1],
+        gridDimZ: grid[2],
+        blockDimX: block[0],
+        blockDimY: block[1],
+        blockDimZ: block[2],
+        sharedMemBytes: shared,
+        hStream: stream,
+        attrs: &mut cluster,
+        numAttrs: 1,
+    };
+    // SAFETY: the caller's promise, and the configuration lives until the call returns.
+    unsafe { sys::cuLaunchKernelEx(&config, function, parameters, null_mut()) }
 }

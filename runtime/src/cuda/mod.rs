@@ -7,6 +7,7 @@ mod mailbox;
 mod memory;
 mod module;
 mod spare;
+mod tensor_map;
 mod tiles;
 
 use std::collections::BTreeMap;
@@ -114,6 +115,10 @@ impl Gpu {
 
     pub fn stream(&self) -> &Arc<CudaStream> {
         &self.stream
+    }
+
+    pub fn multiprocessors(&self) -> usize {
+        self.properties.multiprocessors
     }
 
     pub fn architecture(&self) -> u32 {

@@ -20,6 +20,8 @@ pub(super) struct Module {
 pub(super) struct Function {
     pub handle: CUfunction,
     pub static_shared: u64,
+    /// The kernel's, with any threads that the code adds to fill its rings.
+    pub block: [u32; 3],
 }
 
 // SAFETY: the driver's handles may be used from any thread.
@@ -43,19 +45,24 @@ impl Module {
     fn function(&self, name: &CStr, gpu: &Properties) -> Result<Function> {
         use CUfunction_attribute::*;
         let (mut handle, mut static_shared) = (std::ptr::null_mut(), 0);
+        let (mut block, mut bound) = (self.kernel.block, 0);
         // SAFETY: the module is loaded, and the pointers are valid.
         unsafe {
             sys::cuModuleGetFunction(&mut handle, self.handle, name.as_ptr()).result()?;
             sys::cuFuncGetAttribute(&mut static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, handle).result()?;
+            sys::cuFuncGetAttribute(&mut bound, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle).result()?;
             let dynamic = gpu.max_shared as i32 - static_shared;
             sys::cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, dynamic).result()?;
         }
-        Ok(Function { handle, static_shared: static_shared as u64 })
+        if !self.kernel.tensor_maps.is_empty() {
+            block[0] = bound as u32;
+        }
+        Ok(Function { handle, static_shared: static_shared as u64, block })
     }
 
     /// How many blocks of one of its functions the GPU holds at once.
     pub fn resident_blocks(&self, function: Function, dynamic_shared: u64, gpu: &Properties) -> Result<usize> {
-        let (mut blocks, threads) = (0, self.kernel.threads_per_block() as i32);
+        let (mut blocks, threads) = (0, function.block.iter().product::<u32>() as i32);
         // SAFETY: the function is loaded, and the pointer is valid.
         unsafe {
             sys::cuOccupancyMaxActiveBlocksPerMultiprocessor(&mut blocks, function.handle, threads, dynamic_shared as _)

@@ -86,6 +86,11 @@ impl Device {
         self.gpu().map(Gpu::architecture)
     }
 
+    /// The number of a GPU's multiprocessors.
+    pub fn multiprocessors(&self) -> Option<usize> {
+        self.gpu().map(Gpu::multiprocessors)
+    }
+
     /// Whether this is a GPU.
     pub fn is_gpu(&self) -> bool {
         self.stream().is_some()

@@ -37,6 +37,6 @@ pub mod items {
 
 #[cold]
 #[track_caller]
-fn needs_thread(what: &str) -> ! {
+pub(crate) fn needs_thread(what: &str) -> ! {
     panic!("{what} works only in a kernel, but host code reached it: call it from a `#[gpu_kernel]` and launch that")
 }

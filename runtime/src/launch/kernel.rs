@@ -23,6 +23,10 @@ pub struct Kernel {
     pub tile_words: Option<u32>,
     /// The bytes of shared memory, static and dynamic, that every launch needs.
     pub least_shared: u64,
+    /// Whether code with a producer gains from clusters of two blocks along x.
+    pub pairs_blocks: bool,
+    /// An entry takes these after the context.
+    pub tensor_maps: &'static [TensorMap],
     pub checks: &'static [Check],
     /// `None` if the kernel never prints.
     pub print: Option<Print>,
@@ -39,6 +43,20 @@ pub struct Code {
     pub cubins: &'static [(u32, &'static [u8])],
     /// PTX, and the least architecture that runs it.
     pub ptx: (u32, &'static str),
+}
+
+/// A view that tiles are copied from or stored to.
+pub struct TensorMap {
+    /// The first of its slots.
+    pub slot: usize,
+    pub rank: usize,
+    /// Whether a tile's lines are columns of the view.
+    pub column_major: bool,
+    /// The lines of one copy.
+    pub lines: u32,
+    /// 2, 4 or 8.
+    pub element_size: u64,
+    pub is_written: bool,
 }
 
 /// A run-time check that remains in the GPU code.

@@ -5,7 +5,7 @@ mod slots;
 
 use std::ffi::c_void;
 
-pub use kernel::{Check, CheckKind, Code, Kernel, Plan, Print, Refusal};
+pub use kernel::{Check, CheckKind, Code, Kernel, Plan, Print, Refusal, TensorMap};
 pub(crate) use slots::OwnedSlots;
 pub use slots::Slots;
 

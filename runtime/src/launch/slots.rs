@@ -48,12 +48,12 @@ impl Slots<'_> {
     }
 
     /// The driver's `kernelParams`, ending with `last`.
-    pub(crate) fn with_last<T>(&mut self, last: &T) -> *mut *mut c_void {
+    pub(crate) fn with_last<T>(&mut self, last: &T) -> &[*const c_void] {
         for slot in 0..self.len {
             self.places[slot] = self.place(slot);
         }
         self.places[self.len] = std::ptr::from_ref(last).cast();
-        self.places.as_mut_ptr().cast()
+        &self.places[..=self.len]
     }
 }
 

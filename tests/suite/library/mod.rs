@@ -1,5 +1,7 @@
 //! `warpproof-kernels` against plain Rust.
 
+#[cfg(feature = "gemm")]
+mod gemm;
 mod matrices;
 mod reductions;
 mod rows;

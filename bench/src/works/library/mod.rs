@@ -3,6 +3,8 @@
 mod arrays;
 mod cpu;
 mod data;
+#[cfg(feature = "gemm")]
+mod gemm;
 mod matrices;
 mod torch;
 
@@ -36,6 +38,10 @@ pub const WORKS: &[Work] = &[
     Work { name: "sort", peer: peer!("sort"), run: arrays::sort },
     Work { name: "rows", peer: Source::None, run: matrices::rows },
     Work { name: "matmul_f32", peer: peer!("matmul", "-lcublas"), run: matrices::matmul },
+    #[cfg(feature = "gemm")]
+    Work { name: "gemm", peer: peer!("gemm", "-lcublas"), run: gemm::cublas },
+    #[cfg(feature = "gemm")]
+    Work { name: "linear_gelu", peer: Source::None, run: gemm::fused },
     Work { name: "cpu", peer: Source::None, run: cpu::run },
     Work { name: "torch", peer: Source::None, run: torch::run },
 ];

@@ -10,15 +10,34 @@ use crate::harness::{Bench, Row, time};
 use crate::peer::Peer;
 
 /// About 10 ms.
-const CALLS: u32 = 50;
+pub const CALLS: u32 = 50;
 
-struct Torch {
+pub struct Torch {
     requests: ChildStdin,
     answers: Lines<BufReader<ChildStdout>>,
 }
 
 impl Torch {
-    fn ask(&mut self, request: &str) -> Result<Vec<f64>> {
+    /// Runs `compare` beside a new Python process.
+    pub fn with(compare: impl FnOnce(Torch) -> Result<()>) -> Result<()> {
+        let mut python = Command::new("python3");
+        python
+            .args(["-c", include_str!("../../../peers/library/rows.py")])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
+        let mut python = python.spawn().context("cannot run python3")?;
+        let (requests, answers) = python.stdin.take().zip(python.stdout.take()).context("python3 has no pipes")?;
+        let compared = compare(Torch { requests, answers: BufReader::new(answers).lines() });
+        python.wait()?;
+        compared
+    }
+
+    /// The microseconds of one call of what was last prepared.
+    pub fn time(&mut self) -> Result<f64> {
+        Ok(self.ask(&format!("time {CALLS}"))?[0])
+    }
+
+    pub fn ask(&mut self, request: &str) -> Result<Vec<f64>> {
         writeln!(self.requests, "{request}")?;
         let answer = self.answers.next().context("python3 stopped; these rows need PyTorch with CUDA")??;
         answer.split(' ').map(|number| Ok(number.parse()?)).collect()
@@ -26,13 +45,7 @@ impl Torch {
 }
 
 pub fn run(bench: &mut Bench, _: &Peer) -> Result<()> {
-    let mut python = Command::new("python3");
-    python.args(["-c", include_str!("../../../peers/library/rows.py")]).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut python = python.spawn().context("cannot run python3")?;
-    let (requests, answers) = python.stdin.take().zip(python.stdout.take()).context("python3 has no pipes")?;
-    let compared = compare(bench, Torch { requests, answers: BufReader::new(answers).lines() });
-    python.wait()?;
-    compared
+    Torch::with(|torch| compare(bench, torch))
 }
 
 fn compare(bench: &mut Bench, mut torch: Torch) -> Result<()> {
@@ -43,9 +56,7 @@ fn compare(bench: &mut Bench, mut torch: Torch) -> Result<()> {
             let (expected, size) =
                 (torch.ask(&format!("prepare {work} {} {width} {peer}", matrix.shape[0]))?, matrix.size());
             let ours = || time(&device, CALLS, || Ok(matrix.run(work)?));
-            bench.compare_samples(Row { work, size: &size, peer }, ours, || {
-                Ok(torch.ask(&format!("time {CALLS}"))?[0])
-            })?;
+            bench.compare_samples(Row { work, size: &size, peer }, ours, || torch.time())?;
             matrix.check(&expected)?;
         }
     }

@@ -63,7 +63,7 @@ impl<'k> Thread<'k> {
                 let Fact { formula, needs } = self.truth(condition);
                 self.learn(formula, needs);
             }
-            StatementKind::Ptx { .. } => self.forget_results(statement),
+            StatementKind::Ptx { .. } | StatementKind::Tensor { .. } => self.forget_results(statement),
             StatementKind::Fence | StatementKind::Print { .. } => {}
         }
         true

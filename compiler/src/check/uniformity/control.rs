@@ -49,6 +49,8 @@ pub(super) enum Fault<'a> {
     Incomplete(u32),
     /// A block may make this call once, and the one at this site may have run before.
     Repeated(SiteId),
+    /// The threads of a block may name different tiles.
+    Position(Taint),
 }
 
 #[derive(Clone)]
@@ -176,6 +178,13 @@ impl<'a> Walk<'_, 'a> {
                 return self.repeat(statement, *label, counter.as_ref(), body, state, control);
             }
             StatementKind::Collective { op, .. } => self.meet(statement, *op, &mut state, control),
+            StatementKind::Tensor { op, operands, .. } => {
+                self.meet(statement, Collective::SyncThreads, &mut state, control);
+                let position = self.taint(operands, &state);
+                if op.takes_positions() && position.level > Level::Block {
+                    self.record(statement, Fault::Position(position));
+                }
+            }
             _ => {}
         }
         self.apply(statement, assigned_under(control), &mut state);
@@ -304,9 +313,13 @@ impl<'a> Walk<'_, 'a> {
         let incomplete = super::lanes(op).filter(|width| state.present > threads - threads % width);
         let repeated = once.and_then(|call| state.called[call].replace(statement.site));
         let parted = control.filter(|_| level(control) > needed).map(|parting| Fault::Parted(parting, needed));
-        if let Some(fault) = incomplete.map(Fault::Incomplete).or(parted).or(repeated.map(Fault::Repeated))
-            && !self.faults.iter().any(|(known, _)| std::ptr::eq(*known, statement))
-        {
+        if let Some(fault) = incomplete.map(Fault::Incomplete).or(parted).or(repeated.map(Fault::Repeated)) {
+            self.record(statement, fault);
+        }
+    }
+
+    fn record(&mut self, statement: &'a Statement, fault: Fault<'a>) {
+        if !self.faults.iter().any(|(known, _)| std::ptr::eq(*known, statement)) {
             self.faults.push((statement, fault));
         }
     }

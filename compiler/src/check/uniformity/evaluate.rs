@@ -78,7 +78,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
-    fn taint<'e>(&self, expressions: impl IntoIterator<Item = &'e Expr>, state: &State) -> Taint {
+    pub fn taint<'e>(&self, expressions: impl IntoIterator<Item = &'e Expr>, state: &State) -> Taint {
         expressions.into_iter().fold(Taint::NONE, |all, expr| all.join(self.evaluate(expr, state).taint()))
     }
 

@@ -109,7 +109,11 @@ pub(super) fn check(kernel: &Kernel, agree: &mut Agree) -> Vec<Diagnostic> {
     }
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
     for (statement, fault) in faults {
-        let StatementKind::Collective { op, .. } = statement.kind else { continue };
+        let op = match statement.kind {
+            StatementKind::Collective { op, .. } => op,
+            // A tensor operation needs the same threads as a barrier.
+            _ => Collective::SyncThreads,
+        };
         let new = report::diagnostic(kernel, statement.site, op, &fault);
         // One cause gives one error, at the first collective that it spoils.
         if !diagnostics.iter().any(|old| old.tag == new.tag && old.notes == new.notes && old.related == new.related) {

@@ -36,6 +36,12 @@ pub(super) fn diagnostic(kernel: &Kernel, site: SiteId, op: Collective, fault: &
             "call it once, outside any loop, and keep its result; to meet repeatedly use `sync_grid()`".into(),
             if earlier == site { Vec::new() } else { vec![(earlier, "it is first called here".into())] },
         ),
+        Fault::Position(taint) => (
+            format!("the threads of a block may name different tiles in `{call}`"),
+            taint.origin.map(|origin| explain(kernel, origin)).into_iter().collect(),
+            "work out a tile's position from `block_idx()`, the step and the parameters".into(),
+            Vec::new(),
+        ),
         Fault::Parted(parting, needed) => {
             let everyone = match lanes {
                 _ if parting.taint.level == Level::Block => "block of the grid".into(),

@@ -3,16 +3,19 @@
 //! In the files beside this one, `//# name` starts a helper. It names the earlier ones that it needs as `wp::name`.
 
 pub(super) mod atomic;
+pub(super) mod mma;
 
 use std::collections::BTreeSet;
 
-const FILES: [&str; 6] = [
+const FILES: [&str; 8] = [
     include_str!("bits.cu"),
     include_str!("integer.cu"),
     include_str!("float.cu"),
     include_str!("context.cu"),
     include_str!("collective.cu"),
     include_str!("tiles.cu"),
+    include_str!("matrices.cu"),
+    include_str!("ring.cu"),
 ];
 
 const TYPES: &str = "\

@@ -5,12 +5,14 @@ pub(super) mod address;
 mod bytes;
 mod immediate;
 mod narrow;
+pub(super) mod tensor;
 pub(super) mod tidy;
 mod unroll;
 mod watch;
 
 use crate::check::Proofs;
 use crate::check::ranges::{Known, Ranges};
+use crate::ir::tensor::{RingId, TensorOp};
 use crate::ir::{
     BinaryOp, Block, Check, CheckKind, Counter, Expr, ExprKind, Kernel, Label, MemoryId, Scalar, SiteId, Statement,
     StatementKind, Unroll, VariableId, walk,
@@ -32,6 +34,10 @@ pub(super) struct Assumptions {
 #[derive(Default)]
 pub(super) struct Lowered {
     pub body: Block,
+    /// What a further warpgroup runs on sm_90, to fill the rings.
+    pub producer: Option<Block>,
+    /// The tiles, by ring and side, that the producer can copy for a pair of blocks.
+    pub common_tiles: BTreeSet<(RingId, usize)>,
     /// The type that each variable is declared with.
     pub types: Vec<Scalar>,
     /// For the accesses of several scalars to a memory at a site, what their address is a multiple of.
@@ -91,6 +97,10 @@ pub(super) fn lower(kernel: &Kernel, proofs: &Proofs, assumptions: &Assumptions)
     lowered.survives_failure &= goes_on;
     if lowered.survives_failure {
         lowered.watched = watch::loops_to_watch(kernel, &body);
+    } else {
+        tensor::drop_idle_barriers(kernel, &mut body);
+        lowered.producer = tensor::producer(kernel, &body);
+        lowered.common_tiles = lowered.producer.as_ref().map(tensor::common_tiles).unwrap_or_default();
     }
     Lowered { cost: cost(&body) + 4 * lowered.misaligned.len() as u64, body, types, ..lowered }
 }
@@ -140,6 +150,9 @@ impl Lowering<'_> {
         let mut lowered = Vec::with_capacity(block.len());
         for statement in block {
             let Some(known) = self.ranges.before(statement) else { break };
+            if matches!(statement.kind, StatementKind::Tensor { op: TensorOp::Claim, .. }) {
+                break;
+            }
             self.statement(&Narrower { known, types: self.types }, statement, &mut lowered);
         }
         lowered
@@ -169,6 +182,7 @@ impl Lowering<'_> {
                 None => Assign { variable: check.passed, value: Expr::boolean(true) },
             },
             Collective { op, operands, result } => Collective { op: *op, operands: all(operands), result: *result },
+            Tensor { op, operands, result } => Tensor { op: *op, operands: all(operands), result: *result },
             If { condition, then, otherwise } => {
                 let condition = narrower.same_type(condition);
                 match condition.as_integer() {

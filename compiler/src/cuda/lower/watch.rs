@@ -38,7 +38,10 @@ impl Spoiled {
                 ),
                 other => matches!(
                     other,
-                    StatementKind::Check(_) | StatementKind::Atomic { .. } | StatementKind::Collective { .. }
+                    StatementKind::Check(_)
+                        | StatementKind::Atomic { .. }
+                        | StatementKind::Collective { .. }
+                        | StatementKind::Tensor { .. }
                 ),
             };
             if reads_spoiled || is_source || decided.is_some() {

@@ -6,6 +6,7 @@ mod control;
 mod expr;
 mod parameters;
 mod statement;
+mod tensor;
 mod variables;
 
 pub(super) use code::type_name;
@@ -15,7 +16,7 @@ use super::lower::Lowered;
 use super::names::{Names, path_literal};
 use super::shared::{Layout, Placed};
 use crate::check::{Proofs, Target};
-use crate::ir::{Expr, Kernel, Label, Scalar, SiteId, VariableId};
+use crate::ir::{Block, Expr, Kernel, Label, Scalar, SiteId, VariableId};
 use code::Code;
 use parameters::Parameters;
 use std::collections::{BTreeMap, BTreeSet};
@@ -60,7 +61,7 @@ impl<'a> Unit<'a> {
                     format!("__shared__ {};", self.parameters.array(*memory, layout.alignment, bytes))
                 }
             });
-            if !proofs.written.contains(memory) {
+            if !proofs.written.contains(memory) && self.kernel.tensors.buffers().all(|buffer| buffer != *memory) {
                 let threads = self.kernel.threads_per_block();
                 lines.push(format!("wp::zero({name}, {}, {threads});", self.derive("bytes", bytes.clone())));
                 any_zeroed = true;
@@ -88,34 +89,45 @@ impl<'a> Unit<'a> {
     }
 
     /// Only complete once every body is written, since they add parameters.
-    pub fn signature(&self, name: &str) -> String {
+    pub fn signature(&self, name: &str, lowered: &Lowered) -> String {
         let mut all = self.parameters.declarations.clone();
         all.extend(self.derived.iter().map(|(name, _)| format!("u64 {name}")));
         all.push("wp::Context wp_context".into());
+        all.extend(self.tensor_parameters());
         let threads = self.kernel.threads_per_block();
-        let bounds = self.kernel.min_blocks.map_or(threads.to_string(), |blocks| format!("{threads}, {blocks}"));
+        let bounds = match (&lowered.producer, self.kernel.min_blocks) {
+            (Some(_), _) => format!("{threads} + wp::PRODUCERS, {}", self.resident_blocks()),
+            (None, Some(blocks)) => format!("{threads}, {blocks}"),
+            (None, None) => threads.to_string(),
+        };
         format!("extern \"C\" __global__ void __launch_bounds__({bounds}) {name}(\n    {}\n)", all.join(",\n    "))
     }
 
     pub fn body(&mut self, lowered: &Lowered) -> String {
         let mut prologue = self.parameters.prologue.clone();
         prologue.extend(lowered.survives_failure.then(|| "u32 wp_failures = 0;".into()));
+        prologue.extend(self.declare_tensors(lowered));
+        self.text(lowered, prologue, &lowered.body)
+    }
+
+    fn text(&mut self, lowered: &Lowered, prologue: Vec<String>, block: &Block) -> String {
         let mut body = Body {
             kernel: self.kernel,
             names: self.names.clone(),
-            variables: Variables::of(&lowered.body, lowered.types.len()),
+            variables: Variables::of(block, lowered.types.len()),
             unit: self,
             lowered,
             launch_values: BTreeMap::new(),
             loops: Vec::new(),
             gotos: BTreeSet::new(),
             text: String::new(),
+            is_producer: lowered.producer.as_ref().is_some_and(|producer| std::ptr::eq(producer, block)),
             depth: 1,
             site: None,
             presumed: ("", 0),
         };
         prologue.into_iter().for_each(|line| body.line(line));
-        body.block(&lowered.body);
+        body.block(block);
         body.text
     }
 }
@@ -134,6 +146,8 @@ struct Body<'u, 'a> {
     /// The targets that need a label.
     gotos: BTreeSet<Target>,
     text: String,
+    /// Whether this is the [`Lowered::producer`].
+    is_producer: bool,
     depth: usize,
     /// The place in the Rust source that the next line stands for.
     site: Option<SiteId>,

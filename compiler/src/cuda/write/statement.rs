@@ -35,6 +35,7 @@ impl Body<'_, '_> {
                 let call = self.collective(*op, operands);
                 self.effect(call, *result);
             }
+            StatementKind::Tensor { op, operands, result } => self.tensor(*op, operands, *result),
             StatementKind::Fence => self.line("__threadfence();"),
             StatementKind::If { condition, then, otherwise } => self.branch("", condition, then, otherwise),
             StatementKind::Scope { label, body } => self.scope(Target::After(*label), body),
@@ -118,6 +119,9 @@ impl Body<'_, '_> {
             name.into()
         };
         let function: String = match op {
+            Collective::SyncThreads if self.lowered.producer.is_some() => {
+                format!("wp::sync_consumers<{}>", self.kernel.threads_per_block())
+            }
             Collective::SyncThreads | Collective::NextTile | Collective::LookBack { .. } => "__syncthreads".into(),
             Collective::Post => "wp::post".into(),
             Collective::Peek => "wp::peek".into(),

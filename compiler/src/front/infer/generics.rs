@@ -26,6 +26,12 @@ impl Typer {
             types.push(match (written.next(), parameter) {
                 (Some(argument), _) => self.generic_argument(argument, parameter, outer, inner)?,
                 (None, GenericParam::Type(syn::TypeParam { default: Some(default), .. })) => self.ty(default, inner)?,
+                (None, GenericParam::Const(syn::ConstParam { ty, default: Some(default), .. }))
+                    if !arguments.is_none() =>
+                {
+                    let ty = self.ty(ty, inner)?;
+                    self.constant(default, inner, &ty)?
+                }
                 (None, _) => self.unknown(),
             });
         }

@@ -10,7 +10,7 @@ use crate::ir::{AtomicOp, BinaryOp, Domain, Function, Position, Scalar, ShuffleM
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 8] = [
     include_str!("threads.in"),
     include_str!("tiles.in"),
     include_str!("atomics.in"),
@@ -18,6 +18,7 @@ const FILES: [&str; 7] = [
     include_str!("floats.in"),
     include_str!("options.in"),
     include_str!("slices.in"),
+    include_str!("tensor.in"),
 ];
 
 #[derive(Default)]
@@ -162,6 +163,29 @@ pub fn intrinsic(words: &str) -> Option<Builtin> {
         "Function" => Builtin::Function(*self::Function::ALL.get(number()?)?),
         "Shuffle" => Shuffle(named(rest, [ShuffleMode::Lane, ShuffleMode::Up, ShuffleMode::Down, ShuffleMode::Xor])?),
         "Wrapping" => Wrapping(named(rest, [BinaryOp::WrappingAdd, BinaryOp::WrappingSub, BinaryOp::WrappingMul])?),
+        "Tensor" => {
+            use super::tree::TensorBuiltin::*;
+            Tensor(named(
+                rest,
+                [
+                    OnCpu,
+                    NewRing,
+                    Fill,
+                    Wait,
+                    Advance,
+                    Finish,
+                    NewAccumulator,
+                    Clear,
+                    AddProduct,
+                    Settle,
+                    Sum,
+                    Element,
+                    Claim,
+                    Put,
+                    Send,
+                ],
+            )?)
+        }
         "Atomic" => {
             use AtomicOp::*;
             Atomic(named(rest, [Load, Store, Swap, CompareExchange, Add, Min, Max, And, Or, Xor])?)

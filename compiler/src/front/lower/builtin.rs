@@ -45,6 +45,7 @@ impl<'p> Lowerer<'p> {
                 }
                 _ => self.refuse("`warp_match` compares 1 to 32 bits", "name as few as the values have"),
             },
+            Builtin::Tensor(builtin) => self.tensor(builtin, &values, arguments),
             Builtin::Fence => self.effect(StatementKind::Fence),
             Builtin::Assume => self.effect(StatementKind::Assume(values[0].scalar(Scalar::Bool))),
             Builtin::AssumeUniform => self.each_scalar(&values[0], ty, |this, value| {
@@ -208,7 +209,7 @@ impl<'p> Lowerer<'p> {
         Ok(Value::reference(Place::Slice(pointer, len)))
     }
 
-    fn view(&self, value: &Value) -> Lowered<(MemoryId, ViewLayout)> {
+    pub(super) fn view(&self, value: &Value) -> Lowered<(MemoryId, ViewLayout)> {
         match value {
             Value::View(memory)
                 if let Space::Global { view: Some(layout), .. } = &self.kernel.memories[*memory].space =>

@@ -14,6 +14,7 @@ mod pattern;
 mod site;
 mod storage;
 mod sweep;
+mod tensor;
 mod tiles;
 mod value;
 
@@ -59,6 +60,8 @@ struct Lowerer<'p> {
     /// The scalars of by-value parameters, by their offset.
     arguments: HashMap<(MemoryId, u64), Expr>,
     constants: HashMap<FunctionId, Value>,
+    /// Whether a `Ring` is running.
+    in_ring: bool,
     labels: u32,
     steps: usize,
     depth: usize,
@@ -131,6 +134,7 @@ impl<'p> Lowerer<'p> {
             tables: HashMap::new(),
             arguments: HashMap::new(),
             constants: HashMap::new(),
+            in_ring: false,
             labels: 0,
             steps: 0,
             depth: 0,

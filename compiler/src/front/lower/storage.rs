@@ -48,7 +48,10 @@ impl Lowerer<'_> {
     /// The place of a variable that starts as `value`.
     pub(super) fn initialised(&mut self, name: Option<&str>, value: &Value, ty: &Ty, mutable: bool) -> Lowered<Place> {
         // A view, a closure or an iterator is `mut` so that it can be used, seldom so that it can be replaced.
-        if !mutable || matches!(ty.head, Head::View { .. } | Head::Closure(_) | Head::Iterator) {
+        if !mutable
+            || matches!(ty.head, Head::View { .. } | Head::Closure(_) | Head::Iterator)
+            || self.program.is_builtin(ty, "Accumulator")
+        {
             return self.freeze(name, value, ty);
         }
         if matches!(ty.head, Head::Tuple | Head::Named { .. }) {
@@ -147,7 +150,7 @@ impl Lowerer<'_> {
             Place::Reference(slot) => self.write_reference(slot, value, ty),
             _ => self.refuse(
                 "this cannot be assigned on the device",
-                "a closure, an iterator, a view and what a `move` closure captures keep their first value",
+                "a closure, an iterator, a view, an accumulator and what a `move` closure captures keep their first value",
             ),
         }
     }

@@ -30,6 +30,7 @@ pub(super) fn sweep(kernel: &mut Kernel) {
         .collect();
     kernel.memories = kept;
     rename(&mut kernel.body, &renamed);
+    kernel.tensors.memories_mut().for_each(|memory| *memory = renamed[memory.index()].unwrap_or(*memory));
     kernel.grid_rank = grid_rank(kernel);
 }
 

@@ -208,4 +208,25 @@ pub enum Builtin {
     Assume,
     /// `(T) -> T`
     AssumeUniform,
+    Tensor(TensorBuiltin),
+}
+
+/// What `warpproof::tensor` is built on: see `library/tensor.in`. The CPU reaches none but the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TensorBuiltin {
+    OnCpu,
+    NewRing,
+    Fill,
+    Wait,
+    Advance,
+    Finish,
+    NewAccumulator,
+    Clear,
+    AddProduct,
+    Settle,
+    Sum,
+    Element,
+    Claim,
+    Put,
+    Send,
 }

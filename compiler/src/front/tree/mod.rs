@@ -8,7 +8,7 @@ mod pattern;
 mod ty;
 mod walk;
 
-pub use expr::{Arm, Builtin, Expr, ExprKind, LoopId, Stmt};
+pub use expr::{Arm, Builtin, Expr, ExprKind, LoopId, Stmt, TensorBuiltin};
 pub use pattern::{Pattern, PatternKind};
 pub use ty::{Definition, Head, Layout, Ty, Variant};
 
