@@ -54,7 +54,7 @@ pub enum Fault {
         /// Whether this thread writes it.
         writes: bool,
         /// The access that ran first.
-        other: OtherThread,
+        other: Box<OtherThread>,
         /// Whether that thread writes it.
         other_writes: bool,
     },
@@ -63,7 +63,7 @@ pub enum Fault {
         /// Whether it is an operation of a warp or a tile.
         of_lanes: bool,
         /// Where the other one waits.
-        other: OtherThread,
+        other: Box<OtherThread>,
         /// How the two differ, in words.
         how: String,
     },

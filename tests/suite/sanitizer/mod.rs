@@ -50,7 +50,7 @@ fn race(comments: [&str; 2], launch: impl Fn(&Device) -> Result<()>) -> Vec<(Str
         let lines = [source(&failure.file, failure.line), source(other.file, other.line)];
         let matches = |a: usize, b: usize| lines[a].ends_with(comments[0]) && lines[b].ends_with(comments[1]);
         assert!(matches(0, 1) || matches(1, 0), "{failure}");
-        races.push((cell, failure, other));
+        races.push((cell, failure, *other));
     }
     races
 }

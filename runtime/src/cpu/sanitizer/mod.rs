@@ -64,13 +64,13 @@ impl State {
         &mut self.threads[self.running - self.first_thread]
     }
 
-    fn other(&self, thread: usize, site: At) -> OtherThread {
+    fn other(&self, thread: usize, site: At) -> Box<OtherThread> {
         self.other_at(thread, site.file, site.line)
     }
 
-    fn other_at(&self, thread: usize, file: &'static str, line: u32) -> OtherThread {
+    fn other_at(&self, thread: usize, file: &'static str, line: u32) -> Box<OtherThread> {
         let [block, thread] = self.shape.locate(thread);
-        OtherThread { file, line, block, thread }
+        Box::new(OtherThread { file, line, block, thread })
     }
 }
 
@@ -168,7 +168,7 @@ impl Sanitizer {
     }
 }
 
-fn divergence(thread: usize, arrival: Arrival, other: OtherThread, how: String) -> (usize, fault::Fault) {
+fn divergence(thread: usize, arrival: Arrival, other: Box<OtherThread>, how: String) -> (usize, fault::Fault) {
     let fault = Fault::Divergence { of_lanes: matches!(arrival.group, Group::Lanes(_)), other, how };
     (thread, fault::Fault { site: Some(arrival.site), cause: Cause::Found(fault) })
 }
