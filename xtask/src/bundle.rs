@@ -31,19 +31,24 @@ pub fn build(shell: &Shell, arguments: &[&str]) -> Result<Vec<Executable>> {
 }
 
 pub fn write(shell: &Shell, folder: &Path) -> Result<()> {
+    // The suite and the benchmarks each hold the kernel library, which is large even for one architecture.
+    let _architecture = shell.push_env("WARPPROOF_ARCH", shell.var_os("WARPPROOF_ARCH").unwrap_or("sm_90".into()));
     let packages = ["--package=warpproof-suite", "--package=warpproof-bench", "--all-features"];
     let targets = ["--profile=bundle", "--test=suite", "--examples", "--bin=bench"];
-    let (mut bytes, mut examples) = (0, Vec::new());
-    shell.create_dir(folder.join("bin"))?;
+    let (staging, mut examples) = (shell.create_temp_dir()?, Vec::new());
+    let (programs, archive) = (staging.path(), folder.join("programs.tar.gz"));
     for Executable { kind, name, path } in build(shell, &[&packages[..], &targets].concat())? {
-        bytes += path.metadata()?.len();
-        shell.copy_file(path, if kind == "bin" { folder.join(&name) } else { folder.join("bin").join(&name) })?;
+        shell.copy_file(path, programs.join(&name))?;
         examples.extend((kind == "example").then_some(name));
     }
     examples.sort();
-    shell.write_file(folder.join("bin/examples.txt"), examples.join("\n") + "\n")?;
+    shell.write_file(programs.join("examples.txt"), examples.join("\n") + "\n")?;
+    shell.create_dir(folder)?;
+    cmd!(shell, "tar -czf {archive} -C {programs} .").run()?;
     shell.copy_file("xtask/src/test.sh", folder.join("test"))?;
+    shell.copy_file("xtask/src/bench.sh", folder.join("bench"))?;
+    let bytes = archive.metadata()?.len();
     println!("{} holds {:.1} MiB", folder.display(), bytes as f64 / f64::from(1 << 20));
-    ensure!(bytes < MAX_BYTES, "a bundle must stay under 60 MiB; WARPPROOF_ARCH can narrow it to one GPU");
+    ensure!(bytes < MAX_BYTES, "a bundle must stay under 60 MiB; name fewer architectures in WARPPROOF_ARCH");
     Ok(())
 }

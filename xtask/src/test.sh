@@ -4,10 +4,9 @@
 #   DIR/test [COMMAND...]    runs each program under COMMAND, such as `compute-sanitizer --error-exitcode 1`
 #   ONLY=TEXT DIR/test       runs only the tests and examples that have TEXT in their name
 set -u
-bin=$(cd "$(dirname "$0")/bin" && pwd) || exit
-scratch=$(mktemp -d) || exit
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch" || exit
+bin=$(mktemp -d) || exit
+trap 'rm -rf "$bin"' EXIT
+tar -xzf "$(dirname "$0")/programs.tar.gz" -C "$bin" && cd "$bin" || exit
 
 "$bin/suite" --ignored --exact --quiet runtime::there_is_a_gpu >probe 2>&1 || { cat probe; exit 1; }
 

@@ -37,11 +37,13 @@ impl Gpu {
         if let Some(address) = self.spare.take(bytes) {
             return Ok(address);
         }
+        // An atomic on a byte works on the whole word around it.
+        let words = bytes.next_multiple_of(4);
         // SAFETY: the stream is alive and its context current.
         let allocate = || unsafe {
             match self.stream.context().has_async_alloc() {
-                true => result::malloc_async(stream, bytes),
-                false => result::malloc_sync(bytes),
+                true => result::malloc_async(stream, words),
+                false => result::malloc_sync(words),
             }
         };
         let address = allocate().or_else(|_| {
