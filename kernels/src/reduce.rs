@@ -86,7 +86,7 @@ pub fn launch<T, A: Scalar>(
 #[gpu_kernel(block = THREADS, instances(T = [u32, i32, u64, i64, f32, f64, f16, bf16], O = [Sum, Min, Max]))]
 pub fn fold<T: Number, O: Operator>(x: &[T], partials: &mut [T::Wide], out: &mut [T::Wide]) {
     const N: usize = 16 / size_of::<T>();
-    map_reduce::<N, T, T::Wide>(x, partials, out, |x| x.widen(), O::identity(), |a, b| O::apply(a, b));
+    map_reduce::<N, T, T::Wide>(x, partials, out, |x| x.widen(), O::identity(), O::apply);
 }
 
 /// The kernel of [`dot`].
@@ -101,7 +101,7 @@ pub fn fold_products<T: Number>(a: &[T], b: &[T], partials: &mut [T::Wide], out:
     };
     let own =
         fold_share(a.len(), products, |i| product(a[i], b[i]), Sum::identity(), |all, one, _| Sum::apply(all, one));
-    if let Some(result) = combine_grid(own, partials, Sum::identity(), |a, b| Sum::apply(a, b)) {
+    if let Some(result) = combine_grid(own, partials, Sum::identity(), Sum::apply) {
         out[0] = result;
     }
 }

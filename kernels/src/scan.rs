@@ -108,7 +108,7 @@ pub fn scan_tile<const ROWS: usize, T: Scalar>(
 ]))]
 pub fn prefixes<T: Number, O: Operator>(x: &[T], out: &mut [T], exclusive: bool) {
     const ROWS: usize = BYTES / size_of::<[T; 4]>();
-    scan_tile::<ROWS, T>(x, out, exclusive, O::identity(), |a, b| O::apply(a, b));
+    scan_tile::<ROWS, T>(x, out, exclusive, O::identity(), O::apply);
 }
 
 /// Sets `out[i]` to what an [`Operator`] makes of `x[..=i]`.

@@ -13,7 +13,7 @@ fn then(first: [u64; 2], second: [u64; 2]) -> [u64; 2] {
 fn compose<const N: usize>(seed: u64, order: &[u32], maps: &[u64], before: &mut [[u64; 2]]) {
     let tile = next_tile();
     let own = [2 * maps[order[tile] as usize] + 1, seed];
-    let earlier = look_back(own, [1, 0], |a, b| then(a, b));
+    let earlier = look_back(own, [1, 0], then);
     if thread_idx().x == N - 1 {
         before[tile] = earlier;
     }
@@ -23,7 +23,7 @@ fn compose<const N: usize>(seed: u64, order: &[u32], maps: &[u64], before: &mut 
 fn compose_columns(seed: u64, before: &mut [[u64; 2]]) {
     let (tile, column) = (next_tile(), thread_idx().x);
     let own = [2 * tile as u64 + 1, seed + column as u64];
-    before[tile * 8 + column] = look_back_each::<3, [u64; 2]>(own, [1, 0], |a, b| then(a, b));
+    before[tile * 8 + column] = look_back_each::<3, [u64; 2]>(own, [1, 0], then);
 }
 
 fn expected(tiles: usize, seed: u64) -> Vec<[u64; 2]> {
@@ -31,7 +31,9 @@ fn expected(tiles: usize, seed: u64) -> Vec<[u64; 2]> {
     (0..tiles as u64).scan([1, 0], step).collect()
 }
 
-fn inputs(device: &Device, tiles: usize) -> Result<(Buffer<u32>, Buffer<u64>, Buffer<[u64; 2]>)> {
+type Arguments = (Buffer<u32>, Buffer<u64>, Buffer<[u64; 2]>);
+
+fn inputs(device: &Device, tiles: usize) -> Result<Arguments> {
     let (order, maps) = (Vec::from_iter(0..tiles as u32), Vec::from_iter(0..tiles as u64));
     Ok((device.upload(&order)?, device.upload(&maps)?, device.zeros(tiles)?))
 }

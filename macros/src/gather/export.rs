@@ -17,7 +17,7 @@ pub fn export(id: &str, visibility: &Visibility, name: &Ident, sources: &TokenSt
     let text = unraw(name);
     quote! {
         #[doc(hidden)]
-        #[allow(non_local_definitions)]
+        #[allow(non_local_definitions, clippy::crate_in_macro_def)]
         #to_other_crates
         macro_rules! #hidden {
             ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { $($rest)* { #id #text #sources } } };
