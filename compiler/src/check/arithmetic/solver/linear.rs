@@ -202,7 +202,7 @@ impl Bounds {
         let (mut sum, mut reasons, mut rest, bounds) =
             (row.constant, row.reasons, row.terms.as_slice(), self.0.as_slice());
         while let [(column, coefficient), tail @ ..] = rest {
-            let Some((end, more)) = bounds[*column][((*coefficient > 0) == greatest) as usize] else { return None };
+            let (end, more) = bounds[*column][((*coefficient > 0) == greatest) as usize]?;
             if end != 0 {
                 sum = sum.checked_add(coefficient.checked_mul(end)?)?;
             }
