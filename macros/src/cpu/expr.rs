@@ -141,7 +141,7 @@ impl Copier<'_> {
                 let (condition, body) =
                     (condition.as_ref().map(|condition| self.condition(condition)), self.value(body));
                 let (enter, iterate) = self.count_iterations(expr, before);
-                let [start, each] = if self.collectives == before { self.turns(expr, *id) } else { Default::default() };
+                let [start, each] = self.turns(expr, *id, before);
                 match condition {
                     Some(test) => quote!({ #enter #start #label: while #(#iterate &&)* #test { #each #body; } }),
                     None => quote!({ #enter #label: loop { #(#iterate;)* #body; } }),
@@ -151,7 +151,7 @@ impl Copier<'_> {
                 let (label, iterator, before) = (label(*id), self.value(iterator), self.collectives);
                 let (binding, body) = (self.bind(pattern, quote!(__item), None), self.value(body));
                 let (enter, iterate) = self.count_iterations(expr, before);
-                let [start, each] = if self.collectives == before { self.turns(expr, *id) } else { Default::default() };
+                let [start, each] = self.turns(expr, *id, before);
                 let head = self.for_head(*id, iterator);
                 quote!({ #enter #start #label: #head { #(#iterate;)* #each #binding #body; } })
             }

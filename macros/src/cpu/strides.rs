@@ -233,9 +233,10 @@ impl Copier<'_> {
         quote!(__round: usize, __state: &mut Option<#state>)
     }
 
-    /// What stands in front of a loop without collectives, and what starts its body.
-    pub(super) fn turns(&mut self, whole: &Expr, id: LoopId) -> [TokenStream; 2] {
+    /// What stands in front of a loop and what starts its body, unless it has added to the collectives of `before`.
+    pub(super) fn turns(&mut self, whole: &Expr, id: LoopId, before: usize) -> [TokenStream; 2] {
         match self.resumable {
+            _ if self.collectives != before => Default::default(),
             Some(Resumable { label, carried, trips, .. }) if *label == id => {
                 let carried = carried.as_ref().map(|carried| {
                     let names = carried.iter().map(|local| self.local(*local));
