@@ -25,5 +25,7 @@ static int product(const Call& c, bool a_transposed, bool b_transposed, int coun
 PEER(gemm) { return product(c, false, false, 1); }
 PEER(gemm_a_transposed) { return product(c, true, false, 1); }
 PEER(gemm_b_transposed) { return product(c, false, true, 1); }
+PEER(gemm_batch_of_16) { return product(c, false, false, 16); }
 PEER(gemm_batch_of_32) { return product(c, false, false, 32); }
+PEER(gemm_batch_of_64) { return product(c, false, false, 64); }
 PEER(gemm_batch_of_4096) { return product(c, false, false, 4096); }

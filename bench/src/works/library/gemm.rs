@@ -26,6 +26,8 @@ const ROWS: &[(&str, [usize; 3])] = &[
     ("gemm", [96, 40_000, 80]),
     ("gemm", [150, 10_000, 300]),
     ("gemm", [200, 3000, 5000]),
+    ("gemm", [200, 3040, 5024]),
+    ("gemm", [96, 12_288, 1536]),
     ("gemm", [6000, 128, 6000]),
     ("gemm", [100; 3]),
     ("gemm", [512; 3]),
@@ -34,7 +36,9 @@ const ROWS: &[(&str, [usize; 3])] = &[
     ("gemm_a_transposed", [4096; 3]),
     ("gemm_a_transposed", [768, 50_000, 768]),
     ("gemm_b_transposed", [4096; 3]),
+    ("gemm_batch_of_16", [300, 64, 300]),
     ("gemm_batch_of_32", [1024; 3]),
+    ("gemm_batch_of_64", [200; 3]),
     ("gemm_batch_of_4096", [32; 3]),
 ];
 

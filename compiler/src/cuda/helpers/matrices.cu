@@ -121,11 +121,20 @@ struct Outbox {
             for (u32 row = lane / 8, column = lane % 8 * (WIDTH / 8); row < 16 && top + row < to.lines; row += 4) {
                 wp::at<wp::Words<4>>(to.at(matrix, top + row, 0) + left + column) = wp::at<wp::Words<4>>(place<T>(row, column));
             }
-        } else {
+        } else if (top < to.lines) {
+            // A lane goes down a column, with several reads in flight and no multiplication for each.
+            u32 rows = min(to.lines - top, 16ull);
 #pragma unroll 1
-            for (u32 cell = lane; cell < 16 * WIDTH; cell += 32) {
-                u32 row = cell / WIDTH, column = cell % WIDTH;
-                if (top + row < to.lines && left + column < to.length) *to.at(matrix, top + row, left + column) = wp::at<T>(place<T>(row, column));
+            for (u32 column = lane; column < WIDTH && left + column < to.length; column += 32) {
+                T* cell = to.at(matrix, top, left + column);
+#pragma unroll 1
+                for (u32 first = 0; first < rows; first += 8) {
+                    T values[8];
+#pragma unroll
+                    for (u32 i = 0; i < 8; i++) values[i] = wp::at<T>(place<T>(first + i, column));
+#pragma unroll
+                    for (u32 i = 0; i < 8; i++, cell += to.line_stride) if (first + i < rows) *cell = values[i];
+                }
             }
         }
     }
