@@ -1,7 +1,7 @@
 //! Compiles a kernel and launches it on the spot, which the runtime never does.
 
 use crate::target::{Buffers, Built, Outcome};
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use cudarc::driver::{CudaContext, CudaStream, DevicePtr, result, sys};
 use std::ffi::{CString, c_void};
 use std::sync::Arc;
@@ -36,6 +36,8 @@ impl Drop for Module {
 impl Gpu {
     /// Says which GPU and NVRTC it has found.
     pub fn open() -> Result<Self> {
+        // SAFETY: it only tries to load the driver.
+        ensure!(unsafe { sys::is_culib_present() }, "NVIDIA's driver is not installed; name `cpu` instead of `gpu`");
         let context = CudaContext::new(0)?;
         let (major, minor) = context.compute_capability()?;
         let toolchain = Toolchain::new(Installation::find(), &format!("sm_{major}{minor}"), None);
@@ -78,7 +80,7 @@ impl Gpu {
             on_device.push((id, copy));
         }
         let record = stream.alloc_zeros::<u64>(8)?;
-        let state = stream.clone_htod(&[0, 0, 0, record.device_ptr(stream).0, 0, 0])?;
+        let state = stream.clone_htod(&[0, 0, 0, 0, record.device_ptr(stream).0, 0, 0])?;
 
         let mut slots: Vec<Vec<u8>> = kernel.slots.iter().map(|(_, slot)| vec![0; slot.size as usize]).collect();
         for ((_, argument), value) in kernel.arguments.iter().zip(&launch.arguments) {

@@ -109,6 +109,7 @@ pub static PLACEHOLDER: Kernel = Kernel {
     code: Err("it has not been built"),
     entries: &[],
     cooperative: false,
+    starts_early: false,
     tile_words: None,
     least_shared: 0,
     uses_tensor_cores: false,

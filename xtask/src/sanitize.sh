@@ -23,8 +23,10 @@ grep -F -e "${ONLY:-}" examples.txt >examples
 cat >run <<'END'
 #!/bin/sh
 tool=$1 job=$2
+# racecheck loses track of launches that several host threads make at once. Other tests run the same kernels.
+[ "$tool" = racecheck ] && unbearable='sixteen_threads|no_failure_is_lost' || unbearable='^$'
 case $job in
-part.*) set -- ./suite --ignored --test-threads 1 --exact $(cat "$job") ;;
+part.*) set -- ./suite --ignored --test-threads 1 --exact runtime::there_is_a_gpu $(grep -Ev "$unbearable" "$job") ;;
 *) set -- "./$job" ;;
 esac
 # Two calls fail because tests ask for that. A tool's own errors do not show in its exit code, so the log decides.

@@ -36,6 +36,8 @@ pub struct Emitted {
     pub least_shared: u64,
     /// Whether it needs a cooperative launch.
     pub cooperative: bool,
+    /// Whether its code for sm_90 and later first waits for earlier work, so that it may be started before that ends.
+    pub starts_early: bool,
     /// After the context, an entry takes a `CUtensorMap` for each, and then for each a `u32`: the lines of its
     /// copies, or 0 if it is not valid.
     pub tensor_maps: Vec<TensorMap>,
@@ -94,6 +96,7 @@ pub fn emit(kernel: &Kernel, proofs: &Proofs) -> Emitted {
                 checks: variant.lowered.checks.clone(),
             })
             .collect(),
+        starts_early: unit.starts_early(),
         derived: unit.derived.into_iter().map(|(_, value)| value).collect(),
         dynamic_shared: layout.dynamic,
         least_shared: layout.least,

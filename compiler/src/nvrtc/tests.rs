@@ -22,6 +22,7 @@ fn emitted(source: &str, least_shared: u64) -> Emitted {
         tensor_maps: Vec::new(),
         uses_tensor_cores: false,
         pairs_blocks: false,
+        starts_early: false,
     }
 }
 

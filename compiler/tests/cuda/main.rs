@@ -86,8 +86,28 @@ fn every_right_kernel_compiles_for_every_architecture() {
 #[test]
 fn wide_accesses_are_single_instructions_where_rows_are_aligned() {
     let ptx = ptx(include_str!("kernels/wide_rows.rs"));
-    assert!(ptx.contains("ld.global.nc.v4") && ptx.contains("st.global.v4"), "{ptx}");
-    assert!(!ptx.contains("ld.global.nc.u32") && !ptx.contains("ld.global.nc.f32"), "{ptx}");
+    let ptx = ptx.replace(".nc.", ".");
+    assert!(ptx.contains("ld.global.v4") && ptx.contains("st.global.v4"), "{ptx}");
+    assert!(!ptx.contains("ld.global.u32") && !ptx.contains("ld.global.f32"), "{ptx}");
+}
+
+/// A load through `__restrict__` could move in front of the wait for earlier work.
+#[test]
+fn a_kernel_starts_early_unless_its_loads_would_then_wait_for_its_stores() {
+    let starts_early = |body: &str| {
+        let text =
+            format!("#[gpu_kernel(block = 64)] fn k(x: &[u32], out: &mut [u32]) {{ let i = global_idx().x; {body} }}");
+        let emitted = emit_all(&text).remove(0);
+        assert_eq!(emitted.source.contains("{\n    wp::await_earlier_work();"), emitted.starts_early);
+        assert_ne!(emitted.source.contains("__restrict__"), emitted.starts_early);
+        emitted.starts_early
+    };
+    assert!(starts_early("out[i] = x[i];"));
+    assert!(starts_early("for i in grid_stride(out.len()) { out[i] += 1; }"));
+    assert!(starts_early("for k in 0..x.len() { out[i] = x[k]; sync_threads(); }"));
+    assert!(!starts_early("for i in grid_stride(out.len()) { out[i] = x[i]; }"));
+    assert!(!starts_early("out[2 * i] = x[0]; out[2 * i + 1] = x[1];"));
+    assert!(!starts_early("out[i] = x[i]; sync_grid();"));
 }
 
 /// Both accesses of the `let` have one site.

@@ -29,7 +29,7 @@ pub fn module(
     let (private, module) = (runtime::private(), format_ident!("__instance{index}"));
     let ir::Kernel { name, block, grid_rank, .. } = &instance.kernel;
     let tile_words = instance.kernel.tile_words().map_or(quote!(None), |words| quote!(Some(#words)));
-    let Emitted { cooperative, least_shared, uses_tensor_cores, pairs_blocks, .. } = emitted;
+    let Emitted { cooperative, starts_early, least_shared, uses_tensor_cores, pairs_blocks, .. } = emitted;
     let entries =
         emitted.entries.iter().flat_map(|entry| CString::new(&*entry.name)).map(|name| Literal::c_string(&name));
     let (code, checks, print) = (code(compiled), checks(&instance.kernel, proofs), print(&instance.program));
@@ -52,6 +52,7 @@ pub fn module(
                 code: #code,
                 entries: &[#(#entries),*],
                 cooperative: #cooperative,
+                starts_early: #starts_early,
                 tile_words: #tile_words,
                 least_shared: #least_shared,
                 uses_tensor_cores: #uses_tensor_cores,

@@ -4,9 +4,11 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use cudarc::driver::sys::{self, CUgraphExec, CUstream, CUstreamCaptureMode};
-use cudarc::driver::{CudaContext, result};
+use cudarc::driver::CudaContext;
+use cudarc::driver::sys::CUmemorytype::CU_MEMORYTYPE_DEVICE;
+use cudarc::driver::sys::{self, CUgraph, CUgraphExec, CUgraphNode};
 
+use super::call::Call;
 use super::tiles::words_needed;
 use super::{Gpu, driver};
 use crate::Result;
@@ -33,7 +35,8 @@ impl Drop for Executable {
 }
 
 impl Gpu {
-    /// Captures on a stream of its own, so that other threads can go on using the device.
+    /// Builds it node by node. While any stream is being captured, no thread can wait for the whole context, as
+    /// cudarc does for a new stream.
     ///
     /// # Safety
     /// The commands must have been recorded on this device.
@@ -41,13 +44,17 @@ impl Gpu {
         self.enter()?;
         let kernels = || commands.iter().filter_map(Command::kernel);
         kernels().try_for_each(|kernel| self.load(kernel))?;
-        let stream = result::stream::create(result::stream::StreamKind::NonBlocking)?;
-        // SAFETY: the caller's promise, and nothing else knows the stream.
-        let handle = unsafe {
-            let handle = self.capture(stream, commands);
-            result::stream::destroy(stream)?;
-            handle?
-        };
+        let (mut graph, mut handle) = (null_mut(), null_mut());
+        // SAFETY: the caller's promise. The executable does not need the graph that it was made from.
+        unsafe {
+            sys::cuGraphCreate(&mut graph, 0).result()?;
+            let made = commands
+                .iter()
+                .try_fold(None, |last, command| self.add(graph, last.as_slice(), command).map(Some))
+                .and_then(|_| Ok(sys::cuGraphInstantiateWithFlags(&mut handle, graph, 0).result()?));
+            sys::cuGraphDestroy(graph);
+            made?;
+        }
         let prints = kernels().any(|kernel| kernel.print.is_some());
         let tile_words = commands.iter().filter_map(|command| match command {
             Command::Launch { kernel, grid, .. } => words_needed(kernel, *grid),
@@ -57,41 +64,31 @@ impl Gpu {
     }
 
     /// # Safety
-    /// As for [`Self::instantiate`], with the kernels loaded and `stream` in the caller's exclusive use.
-    unsafe fn capture(&self, stream: CUstream, commands: &[Command]) -> Result<CUgraphExec> {
-        let (mut graph, mut handle) = (null_mut(), null_mut());
-        // SAFETY: the caller's promise. The executable does not need the graph that it was made from.
-        unsafe {
-            sys::cuStreamBeginCapture_v2(stream, CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED).result()?;
-            let added = commands.iter().try_for_each(|command| self.add(stream, command));
-            let ended = sys::cuStreamEndCapture(stream, &mut graph).result();
-            let made = added.and_then(|()| {
-                ended?;
-                Ok(sys::cuGraphInstantiateWithFlags(&mut handle, graph, 0).result()?)
-            });
-            if !graph.is_null() {
-                sys::cuGraphDestroy(graph);
-            }
-            made.map(|()| handle)
-        }
-    }
-
-    /// # Safety
-    /// As for [`Self::capture`].
-    unsafe fn add(&self, stream: CUstream, command: &Command) -> Result<()> {
+    /// As for [`Self::instantiate`], with the kernel loaded. The nodes that it comes `after` must be of `graph`.
+    unsafe fn add(&self, graph: CUgraph, after: &[CUgraphNode], command: &Command) -> Result<CUgraphNode> {
+        let (mut node, context) = (null_mut(), self.stream.context().cu_ctx());
         // SAFETY: the caller's promise.
         unsafe {
             match *command {
-                Command::Clear { address, bytes } => Ok(result::memset_d8_async(address, 0, bytes, stream)?),
-                Command::Copy { to, from, bytes } => Ok(result::memcpy_dtod_async(to, from, bytes, stream)?),
+                Command::Clear { address, bytes } => {
+                    let clear = clear(address, bytes);
+                    sys::cuGraphAddMemsetNode(&mut node, graph, after.as_ptr(), after.len(), &clear, context)
+                        .result()?
+                }
+                Command::Copy { to, from, bytes } => {
+                    let copy = copy(to, from, bytes);
+                    sys::cuGraphAddMemcpyNode(&mut node, graph, after.as_ptr(), after.len(), &copy, context).result()?
+                }
                 Command::Launch { kernel, grid, ref slots, ref plan } => {
                     let resources = self.shared();
                     let module = &resources.modules[&kernel.key()];
                     self.check_resident(module, plan, grid)?;
-                    slots.with(|slots| self.queue(module, &resources.mailbox, grid, slots, plan, stream))
+                    let add = |call: &Call| call.add(graph, after, &mut node);
+                    slots.with(|slots| self.describe(module, &resources.mailbox, grid, slots, plan, add))?
                 }
             }
         }
+        Ok(node)
     }
 
     /// # Safety
@@ -105,5 +102,40 @@ impl Gpu {
         self.printed.fetch_or(executable.prints, Ordering::Relaxed);
         // SAFETY: the caller's promise.
         Ok(unsafe { sys::cuGraphLaunch(executable.handle, stream) }.result()?)
+    }
+}
+
+fn clear(address: u64, bytes: usize) -> sys::CUDA_MEMSET_NODE_PARAMS {
+    sys::CUDA_MEMSET_NODE_PARAMS { dst: address, pitch: 0, value: 0, elementSize: 1, width: bytes, height: 1 }
+}
+
+/// One row, without a pitch, since those end at 2 GiB.
+fn copy(to: u64, from: u64, bytes: usize) -> sys::CUDA_MEMCPY3D {
+    sys::CUDA_MEMCPY3D {
+        srcXInBytes: 0,
+        srcY: 0,
+        srcZ: 0,
+        srcLOD: 0,
+        srcMemoryType: CU_MEMORYTYPE_DEVICE,
+        srcHost: null_mut(),
+        srcDevice: from,
+        srcArray: null_mut(),
+        reserved0: null_mut(),
+        srcPitch: 0,
+        srcHeight: 0,
+        dstXInBytes: 0,
+        dstY: 0,
+        dstZ: 0,
+        dstLOD: 0,
+        dstMemoryType: CU_MEMORYTYPE_DEVICE,
+        dstHost: null_mut(),
+        dstDevice: to,
+        dstArray: null_mut(),
+        reserved1: null_mut(),
+        dstPitch: 0,
+        dstHeight: 0,
+        WidthInBytes: bytes,
+        Height: 1,
+        Depth: 1,
     }
 }

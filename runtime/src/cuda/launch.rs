@@ -1,12 +1,12 @@
 //! Queues a kernel.
 
-use std::ffi::c_void;
-use std::ptr::null_mut;
+use std::collections::btree_map::Entry;
 use std::sync::atomic::Ordering;
 
-use cudarc::driver::sys::{self, CUresult, CUstream};
+use cudarc::driver::DriverError;
 
 use super::Gpu;
+use super::call::{Call, Manner};
 use super::mailbox::Mailbox;
 use super::module::{Function, Module};
 use super::tensor_map::Encoded;
@@ -17,9 +17,10 @@ use crate::launch::{Kernel, Plan, Slots};
 impl Gpu {
     pub(crate) fn load(&self, kernel: &'static Kernel) -> Result<()> {
         self.enter()?;
-        if !self.shared().modules.contains_key(&kernel.key()) {
-            let module = Module::load(kernel, &self.properties)?;
-            self.exclusive().modules.entry(kernel.key()).or_insert(module);
+        let is_loaded = self.shared().modules.contains_key(&kernel.key());
+        // Under the lock, threads that start together load it once.
+        if !is_loaded && let Entry::Vacant(entry) = self.exclusive().modules.entry(kernel.key()) {
+            entry.insert(Module::load(kernel, &self.properties)?);
         }
         Ok(())
     }
@@ -50,56 +51,50 @@ impl Gpu {
                 if kernel.print.is_some() {
                     self.printed.store(true, Ordering::Relaxed);
                 }
-                // SAFETY: the caller's promise.
-                return unsafe { self.queue(module, &resources.mailbox, grid, slots, plan, stream) };
+                // SAFETY: the caller's promise, and the stream is this device's.
+                let queued =
+                    unsafe { self.describe(module, &resources.mailbox, grid, slots, plan, |call| call.queue(stream)) };
+                return queued.or_else(|error| self.check_resident(module, plan, grid).and(Err(error)));
             }
             drop(resources);
             self.load(kernel)?;
         }
     }
 
+    /// Hands `send` the launch in the driver's terms.
+    ///
     /// # Safety
-    /// As for [`Self::launch`]. What `stream` gets must run on this device's.
+    /// As for [`Self::launch`].
     #[inline]
-    pub(super) unsafe fn queue(
+    pub(super) unsafe fn describe(
         &self,
         module: &Module,
         mailbox: &Mailbox,
         grid: [u32; 3],
         slots: &mut Slots,
         plan: &Plan,
-        stream: CUstream,
+        send: impl FnOnce(&Call) -> Result<(), DriverError>,
     ) -> Result<()> {
         let (kernel, context) = (module.kernel, mailbox.context(module.kernel));
-        let Function { handle: function, block, .. } = self.planned(module, plan)?;
-        let ([x, y, z], [tx, ty, tz], shared) = (grid, block, plan.dynamic_shared as u32);
-        // SAFETY: the caller's promise. The driver copies the parameters before it returns.
-        let launch = |places: &[*const c_void]| unsafe {
-            let parameters = places.as_ptr().cast_mut().cast();
-            if kernel.cooperative {
-                sys::cuLaunchCooperativeKernel(function, x, y, z, tx, ty, tz, shared, stream, parameters)
-            } else if tx == kernel.block[0] {
-                sys::cuLaunchKernel(function, x, y, z, tx, ty, tz, shared, stream, parameters, null_mut())
-            } else {
-                // Drivers before 12.3 cannot put an early start into a graph.
-                let attributes =
-                    with_producer(kernel.pairs_blocks && x.is_multiple_of(2), stream == self.stream.cu_stream());
-                launch_with(attributes, function, grid, block, shared, stream, parameters)
-            }
+        let function = self.planned(module, plan)?;
+        let manner = if kernel.cooperative {
+            Manner::Cooperative
+        } else if function.starts_early {
+            Manner::Early { in_pairs: kernel.pairs_blocks && grid[0].is_multiple_of(2) }
+        } else {
+            Manner::Plain
         };
-        let status = if kernel.tensor_maps.is_empty() {
-            launch(slots.with_last(&context))
+        let shared = plan.dynamic_shared as u32;
+        let sent = if kernel.tensor_maps.is_empty() {
+            send(&Call { function, grid, shared, manner, places: slots.with_last(&context) })
         } else {
             // SAFETY: the slots are the kernel's.
             let encode = |map| unsafe { Encoded::new(map, slots, self.has_wgmma()) };
             let maps = Vec::from_iter(kernel.tensor_maps.iter().map(encode));
-            let places = slots.with_last(&context).iter().copied().chain(Encoded::parameters(&maps));
-            launch(&Vec::from_iter(places))
+            let places = Vec::from_iter(slots.with_last(&context).iter().copied().chain(Encoded::parameters(&maps)));
+            send(&Call { function, grid, shared, manner, places: &places })
         };
-        if status != CUresult::CUDA_SUCCESS {
-            self.check_resident(module, plan, grid)?;
-        }
-        status.result().map_err(|error| kernel.refuse(error.into()))
+        sent.map_err(|error| kernel.refuse(error.into()))
     }
 
     /// The entry that the plan picks, if a block can have its shared memory.
@@ -117,49 +112,4 @@ impl Gpu {
         let largest = module.resident_blocks(self.planned(module, plan)?, plan.dynamic_shared, &self.properties)?;
         module.kernel.check_resident(grid, largest)
     }
-}
-
-/// For code with a producer, which waits for earlier work by itself and so may start `early`. It can also use clusters
-/// of two blocks along x.
-fn with_producer(in_pairs: bool, early: bool) -> [sys::CUlaunchAttribute; 2] {
-    use sys::CUlaunchAttributeID::*;
-    let [mut pair, mut overlap] = [sys::CUlaunchAttributeValue { pad: [0; 64] }; 2];
-    (pair.clusterDim.x, pair.clusterDim.y, pair.clusterDim.z) = (2, 1, 1);
-    overlap.programmaticStreamSerializationAllowed = 1;
-    let attribute = |is_wanted, id, value| sys::CUlaunchAttribute {
-        id: if is_wanted { id } else { CU_LAUNCH_ATTRIBUTE_IGNORE },
-        pad: [0; 4],
-        value,
-    };
-    [
-        attribute(in_pairs, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, pair),
-        attribute(early, CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, overlap),
-    ]
-}
-
-/// # Safety
-/// As for `cuLaunchKernelEx`.
-unsafe fn launch_with(
-    mut attributes: [sys::CUlaunchAttribute; 2],
-    function: sys::CUfunction,
-    grid: [u32; 3],
-    block: [u32; 3],
-    shared: u32,
-    stream: CUstream,
-    parameters: *mut *mut c_void,
-) -> CUresult {
-    let config = sys::CUlaunchConfig {
-        gridDimX: grid[0],
-        gridDimY: grid[1],
-        gridDimZ: grid[2],
-        blockDimX: block[0],
-        blockDimY: block[1],
-        blockDimZ: block[2],
-        sharedMemBytes: shared,
-        hStream: stream,
-        attrs: attributes.as_mut_ptr(),
-        numAttrs: attributes.len() as u32,
-    };
-    // SAFETY: the caller's promise, and the configuration lives until the call returns.
-    unsafe { sys::cuLaunchKernelEx(&config, function, parameters, null_mut()) }
 }

@@ -23,9 +23,10 @@ pub(super) struct Context {
 #[derive(Clone, Copy, Default)]
 struct State {
     failed: u32,
-    ticket: u32,
     grid_arrived: u32,
     grid_generation: u32,
+    padding: u32,
+    ticket: u64,
     log_cursor: u64,
     record: u64,
     log: u64,

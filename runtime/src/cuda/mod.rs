@@ -1,5 +1,6 @@
 //! A GPU as a device: one stream, its loaded kernels and its mailbox. Only driver calls of CUDA 12.0 are used.
 
+mod call;
 mod driver;
 mod graph;
 mod launch;

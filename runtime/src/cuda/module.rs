@@ -12,6 +12,9 @@ use crate::{Error, Result};
 /// The oldest that has `cp.async`, and `mma.sync` for `bf16`.
 const TENSOR_ARCHITECTURE: u32 = 80;
 
+/// The oldest that has `griddepcontrol`.
+const EARLY_ARCHITECTURE: i32 = 90;
+
 /// To be made and dropped while its context is current, and dropped when none of its launches runs.
 pub(super) struct Module {
     pub kernel: &'static Kernel,
@@ -25,6 +28,8 @@ pub(super) struct Function {
     pub static_shared: u64,
     /// The kernel's, with any threads that the code adds to fill its rings.
     pub block: [u32; 3],
+    /// Whether this code waits for earlier work by itself. PTX of an old architecture does not, on any GPU.
+    pub starts_early: bool,
 }
 
 // SAFETY: the driver's handles may be used from any thread.
@@ -55,19 +60,22 @@ impl Module {
     fn function(&self, name: &CStr, gpu: &Properties) -> Result<Function> {
         use CUfunction_attribute::*;
         let (mut handle, mut static_shared) = (std::ptr::null_mut(), 0);
-        let (mut block, mut bound) = (self.kernel.block, 0);
+        let (mut block, mut bound, mut built_for) = (self.kernel.block, 0, 0);
         // SAFETY: the module is loaded, and the pointers are valid.
         unsafe {
             sys::cuModuleGetFunction(&mut handle, self.handle, name.as_ptr()).result()?;
             sys::cuFuncGetAttribute(&mut static_shared, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, handle).result()?;
             sys::cuFuncGetAttribute(&mut bound, CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, handle).result()?;
+            sys::cuFuncGetAttribute(&mut built_for, CU_FUNC_ATTRIBUTE_PTX_VERSION, handle).result()?;
             let dynamic = gpu.max_shared as i32 - static_shared;
             sys::cuFuncSetAttribute(handle, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, dynamic).result()?;
         }
         if !self.kernel.tensor_maps.is_empty() {
             block[0] = bound as u32;
         }
-        Ok(Function { handle, static_shared: static_shared as u64, block })
+        let has_producer = block != self.kernel.block;
+        let starts_early = has_producer || (self.kernel.starts_early && built_for >= EARLY_ARCHITECTURE);
+        Ok(Function { handle, static_shared: static_shared as u64, block, starts_early })
     }
 
     /// How many blocks of one of its functions the GPU holds at once.

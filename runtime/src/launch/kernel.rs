@@ -19,6 +19,8 @@ pub struct Kernel {
     /// The `__global__` functions, of which [`Plan::entry`] picks one.
     pub entries: &'static [&'static CStr],
     pub cooperative: bool,
+    /// Whether its code for sm_90 and later waits for earlier work by itself.
+    pub starts_early: bool,
     /// If it takes tiles or looks back, how many words of the device's table each block needs.
     pub tile_words: Option<u32>,
     /// The bytes of shared memory, static and dynamic, that every launch needs.

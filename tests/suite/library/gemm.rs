@@ -75,6 +75,17 @@ fn products(device: &Device) -> Result<()> {
     products_of::<f16>(device, &[[false, false], [true, true]])
 }
 
+fn in_a_graph(device: &Device) -> Result<()> {
+    for [count, m, k, n] in shapes(device) {
+        let (a, b) = (fractions::<bf16>(count * m * k), fractions::<bf16>(count * k * n));
+        let (a_there, b_there, mut c) = (device.upload(&a)?, device.upload(&b)?, device.zeros(count * m * n)?);
+        let (left, right) = (batch(&a_there, [count, m, k], false)?, batch(&b_there, [count, k, n], true)?);
+        device.capture(|| gemm_batched(device, left, right, BufferViewMut::new(&mut c, [count, m, n])?))?.replay()?;
+        check(&c.to_vec()?, [(&a, left), (&b, right)], |sum, _| sum);
+    }
+    Ok(())
+}
+
 fn fused_bias_and_gelu(device: &Device) -> Result<()> {
     let gelu = |x: f64| x / 2.0 * (1.0 + ((2.0 / std::f64::consts::PI).sqrt() * (x + 0.044715 * x.powi(3))).tanh());
     for [_, m, k, n] in shapes(device) {
@@ -111,4 +122,4 @@ fn shapes_must_match(device: &Device) -> Result<()> {
     Ok(())
 }
 
-warpproof_suite::on_both_devices!(unsanitized: products, fused_bias_and_gelu, a_shifted_factor_a_repeated_one_and_a_transposed_product, shapes_must_match);
+warpproof_suite::on_both_devices!(unsanitized: products, in_a_graph, fused_bias_and_gelu, a_shifted_factor_a_repeated_one_and_a_transposed_product, shapes_must_match);

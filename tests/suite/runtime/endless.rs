@@ -4,7 +4,15 @@ use warpproof::Result;
 use warpproof::prelude::*;
 use warpproof_suite::on_both_devices;
 
-on_both_devices!(in_a_warp, before_last_block, in_the_last_block, before_sync_grid, around_sync_grid, before_a_shuffle);
+on_both_devices!(
+    in_a_warp,
+    before_last_block,
+    in_the_last_block,
+    before_sync_grid,
+    around_sync_grid,
+    before_a_shuffle,
+    no_block_goes_ahead
+);
 
 const THREADS: usize = 4 * 64;
 /// From 3 it is two steps to 1, and 0 leads to itself.
@@ -139,5 +147,41 @@ fn before_a_shuffle(device: &Device) -> Result<()> {
     };
     assert!(run(5000).unwrap_err().failure().is_some());
     assert_eq!(run(1)?, [103; 32]);
+    Ok(())
+}
+
+/// Each block marks that it has come, all but the first of them late. Whoever goes on counts the missing marks.
+#[gpu_kernel(block = 64, instances(GRID = [0, 1]))]
+fn roll_call<const GRID: usize>(links: &[u32], starts: &[u32], marks: &mut [u32], missing: &[Atomic<u32>]) {
+    assert!(starts.len() == 64 * grid_dim().x && marks.len() == grid_dim().x && missing.len() == 1);
+    let mut mark = steps_from(links, starts[global_idx().x]);
+    for _ in 0..block_idx().x.min(1) * 1000 {
+        mark = mark.wrapping_mul(mark).wrapping_add(1) | 1;
+    }
+    if thread_idx().x == 0 {
+        marks[block_idx().x] = mark;
+    }
+    if GRID == 1 {
+        sync_grid();
+    } else if !last_block() {
+        return;
+    }
+    for block in block_stride(marks.len()) {
+        missing[0].fetch_add((marks[block] == 0) as u32, Relaxed);
+    }
+}
+
+/// The thread that speaks for a block leaves, so the count of blocks stays short. A graph runs a launch behind that.
+fn no_block_goes_ahead(device: &Device) -> Result<()> {
+    let (links, good) = (device.upload(&LINKS)?, device.upload(&[3; THREADS])?);
+    let bad = device.upload(&Vec::from_iter((0..THREADS).map(|own| if own == 64 { 4 } else { 3 })))?;
+    for launch in [roll_call::launch::<0>, roll_call::launch::<1>] {
+        let mut missing = device.zeros(1)?;
+        let call =
+            |starts: &Buffer<u32>| launch(device, blocks(4), &links, starts, &mut device.zeros(4)?, &mut missing);
+        device.capture(|| [&bad, &good].into_iter().try_for_each(call))?.replay()?;
+        assert!(device.check().unwrap_err().failure().is_some());
+        assert_eq!(missing.to_vec()?, [0]);
+    }
     Ok(())
 }

@@ -154,11 +154,30 @@ fn opening_and_dropping_leave_a_capture_of_cudarcs_whole() -> Result<()> {
 fn an_old_error_of_cudarcs_does_not_cut_a_wait_short() -> Result<()> {
     let stream = CudaContext::new(0)?.new_stream()?;
     let device = Device::from_stream(stream.clone())?;
-    slow_sum::launch(&device, blocks(1), &device.zeros(long())?, &mut device.zeros(1)?)?;
-    let done = stream.record_event(None)?;
+    let (x, past_x, mut out) = (device.zeros(long())?, device.upload(&[u32::MAX])?, device.zeros(1)?);
+    gather::preload(&device).and(add::preload(&device))?;
+    slow_sum::launch(&device, blocks(1), &x, &mut out)?;
+    gather::launch(&device, blocks(1), &x, &past_x, &mut out)?;
     stream.context().record_err::<()>(Err(DriverError(CUresult::CUDA_ERROR_INVALID_VALUE)));
     let error = device.synchronize().expect_err("the old error is returned");
     assert!(error.to_string().contains("CUDA_ERROR_INVALID_VALUE"), "{error}");
-    assert_eq!(done.try_is_complete(), Ok(true));
+    // A launch does not wait, so it sees the failed check only if that has happened by now.
+    let error = add::launch(&device, blocks(1), 1, &mut out).expect_err("the wait was whole");
+    assert!(error.failure().is_some(), "{error}");
     device.synchronize()
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn making_a_graph_lets_other_threads_wait_for_the_context() -> Result<()> {
+    let (device, context) = (warpproof_suite::gpu(), CudaContext::new(0)?);
+    let mut x = device.zeros(1)?;
+    let mut make = || device.capture(|| (0..100).try_for_each(|_| add::launch(&device, blocks(1), 1, &mut x)));
+    std::thread::scope(|scope| {
+        let maker = scope.spawn(|| (0..warpproof_suite::size(100, 2)).try_for_each(|_| make().map(drop)));
+        while !maker.is_finished() {
+            context.synchronize()?;
+        }
+        maker.join().unwrap()
+    })
 }

@@ -100,6 +100,23 @@ fn more_than_2_to_the_32_elements() -> Result<()> {
 
 #[test]
 #[ignore = "needs a GPU"]
+fn a_graph_copies_and_clears_more_than_2_to_the_32_bytes() -> Result<()> {
+    let (device, len) = (warpproof_suite::gpu(), warpproof_suite::size(1 << 32, 1 << 22) + 1000);
+    let (mut x, mut copy) = (device.scratch(len)?, device.zeros(len)?);
+    let work = || {
+        number::launch(&device, threads(len), &mut x)?;
+        copy.copy_from_buffer(&x)?;
+        x.slice_mut(1..len - 1)?.fill_zero()
+    };
+    device.capture(work)?.replay()?;
+    let [before, last] = [len - 2, len - 1].map(|i| (i % 251) as u8);
+    assert_eq!(copy.slice(len - 2..)?.to_vec()?, [before, last]);
+    assert_eq!(x.slice(len - 2..)?.to_vec()?, [0, last]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
 fn dropped_buffers_are_freed() -> Result<()> {
     // A terabyte in all.
     let device = warpproof_suite::gpu();

@@ -12,7 +12,7 @@ use warpproof_suite::{on_both_devices, size};
 use super::kernels::{add, gather, gather_and_sum};
 use super::refused;
 
-on_both_devices!(unsanitized: dropped_in_use);
+on_both_devices!(unsanitized: dropped_in_use, each_launch_sees_the_one_before);
 on_both_devices!(sixteen_threads, no_failure_is_lost, moving_a_buffer, pinned_copies, events);
 
 /// Long enough that a GPU is still busy when the host goes on.
@@ -27,6 +27,28 @@ fn dropped_in_use(device: &Device) -> Result<()> {
         drop(x);
         let _same_memory = device.zeros::<u32>(LEN)?;
         assert!(out.to_vec()? == [round; LEN]);
+    }
+    Ok(())
+}
+
+/// It may start early, and its first blocks touch what the last ones of the launch before it do.
+#[gpu_kernel(block = 128)]
+fn mirror(from: &[u32], to: &mut [u32]) {
+    assert!(from.len() == to.len() && to.len() == 128 * grid_dim().x);
+    to[global_idx().x] = from[from.len() - 1 - global_idx().x] + 1;
+}
+
+fn each_launch_sees_the_one_before(device: &Device) -> Result<()> {
+    let (rounds, longest) = if device.is_gpu() { (size(100, 2), size(1 << 22, LEN)) } else { (2, LEN) };
+    for len in [128, LEN, longest] {
+        let (mut a, mut b) = (device.upload(&Vec::from_iter(0..len as u32))?, device.zeros(len)?);
+        // The others queue up behind this one.
+        add::launch(device, blocks(1), 1, &mut device.zeros(longest)?)?;
+        for _ in 0..rounds {
+            mirror::launch(device, threads(len), &a, &mut b)?;
+            mirror::launch(device, threads(len), &b, &mut a)?;
+        }
+        assert!(a.to_vec()?.into_iter().eq((2 * rounds as u32..).take(len)));
     }
     Ok(())
 }

@@ -47,31 +47,36 @@ template <int WIDTH, class T> __device__ T shuffle_down(T value, usize by) {
 template <int WIDTH, class T> __device__ T shuffle_xor(T value, usize by) {
     return wp::by_words(value, [=](u32 word) { return __shfl_xor_sync(wp::lanes<WIDTH>(), word, by < WIDTH ? by : 0, WIDTH); });
 }
-//# arrives_last
-// Publishes what the block wrote before its barrier. The count wraps to zero at the last block.
-__device__ bool arrives_last(u32* count) {
-    u32 others = gridDim.x * gridDim.y * gridDim.z - 1, earlier;
-    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(count), "r"(others) : "memory");
-    return earlier == others;
-}
 //# last_block
+// The ticket publishes what the block wrote before its barrier, and the last block turns it back.
 __device__ bool last_block(wp::Context context) {
     __syncthreads();
-    return __syncthreads_or((threadIdx.x | threadIdx.y | threadIdx.z) == 0 && wp::arrives_last(&context.state->ticket));
+    bool is_last = false;
+    if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) {
+        u64 *ticket = &context.state->ticket, blocks = u64(gridDim.x) * gridDim.y * gridDim.z, earlier;
+        asm volatile("atom.acq_rel.gpu.global.add.u64 %0, [%1], 1;" : "=l"(earlier) : "l"(ticket) : "memory");
+        is_last = earlier == blocks - 1;
+        if (is_last) asm volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" : : "l"(ticket), "l"(0 - blocks));
+    }
+    return __syncthreads_or(is_last);
 }
 //# sync_grid
-// False if a check has failed, here or in an earlier launch, so that some block may never come.
+// False if a check has failed, here or in an earlier launch. Then the count may be wrong, some block may never come,
+// and the thread that speaks for this one may have left. The count wraps to zero at the last block.
 __device__ bool sync_grid(wp::Context context) {
     __syncthreads();
-    bool met = true;
+    bool met = false;
     if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) {
-        u32 *generation = &context.state->grid_generation, before, now, trips = 0;
+        u32 *generation = &context.state->grid_generation, *arrived = &context.state->grid_arrived;
+        u32 others = gridDim.x * gridDim.y * gridDim.z - 1, before, earlier, now, trips = 0;
         asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(before) : "l"(generation) : "memory");
-        if (wp::arrives_last(&context.state->grid_arrived)) {
+        met = !wp::has_failed(context);
+        asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(arrived), "r"(others) : "memory");
+        if (earlier == others) {
             asm volatile("st.release.gpu.global.u32 [%0], %1;" : : "l"(generation), "r"(before + 1) : "memory");
         } else do {
             asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(now) : "l"(generation) : "memory");
-        } while (now == before && (met = !wp::gives_up(context, trips)));
+        } while (now == before && (met = met && !wp::gives_up(context, trips)));
     }
-    return __syncthreads_and(met);
+    return __syncthreads_or(met);
 }

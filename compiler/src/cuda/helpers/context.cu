@@ -1,7 +1,14 @@
 //# Context
 struct Record { u32 ready, check; u64 key; u32 block[3], thread[3]; u64 values[3]; };
-struct State { u32 failed, ticket, grid_arrived, grid_generation; u64 log_cursor; Record* record; u64* log; u64 log_capacity; };
+struct State { u32 failed, grid_arrived, grid_generation; u64 ticket, log_cursor; Record* record; u64* log; u64 log_capacity; };
 struct Context { State* state; u64 key; };
+//# await_earlier_work
+// The launch may have begun before the work in front of it has ended, so no global memory is touched until here.
+__device__ __forceinline__ void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
 //# Tile
 // A word of the table is posted if its high half is this launch's number, so no launch needs to clear it.
 struct Tile { u32 number, launch; u64* words; };
@@ -13,6 +20,8 @@ __device__ bool has_failed(wp::Context context) { return *(volatile u32*)&contex
 // Records the first failed check. It is out of line so that a check costs one compare and one branch.
 __device__ __noinline__ void fail(wp::Context context, u32 check, u64 first = 0, u64 second = 0, u64 third = 0) {
     if (wp::has_failed(context) || atomicExch(&context.state->failed, 1)) return;
+    // Some block may never draw its ticket, and one of a later launch would then seem to be the last too soon.
+    atomicOr(&context.state->ticket, 1ull << 63);
     volatile Record* record = context.state->record;
     record->check = check;
     record->key = context.key;

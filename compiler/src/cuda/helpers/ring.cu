@@ -21,10 +21,11 @@ enum Filler { FIRST, SECOND, PRODUCER, BLOCK };
 template <Filler WHO> struct As {};
 //# produce
 // Runs `fills` in the producer, and says whether this thread is part of that.
-// The launch may have begun before the work in front of it has ended, so no global memory is touched until here.
 template <u32 THREADS, class Fills> __device__ __forceinline__ bool produce(bool is_all_mapped, Fills fills) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" : : : "memory");
+    wp::await_earlier_work();
+    // The next launch may set up its rings now. Other kernels lose by this: their blocks are then spread unevenly.
+    asm volatile("griddepcontrol.launch_dependents;");
     // Three warpgroups start with 168 registers a thread, and the producer gives the others most of its own.
     if (wp::warpgroup() != THREADS / 128) {
         if constexpr (THREADS == 256) asm volatile("setmaxnreg.inc.sync.aligned.u32 224;");

@@ -7,6 +7,7 @@ mod expr;
 mod parameters;
 mod statement;
 mod tensor;
+mod traffic;
 mod variables;
 
 pub(super) use code::type_name;
@@ -82,6 +83,10 @@ impl<'a> Unit<'a> {
             self.derived.len() - 1
         });
         Code::primary(&self.derived[position].0)
+    }
+
+    pub fn starts_early(&self) -> bool {
+        self.parameters.starts_early
     }
 
     pub fn tables(&self) -> String {

@@ -1,13 +1,11 @@
 //! Names and declares what all entries share: parameters, arguments and memories.
 
 use super::code::{Code, has_literal, type_name};
+use super::traffic::Traffic;
 use crate::check::Proofs;
 use crate::cuda::lower::address::{WIDEST, element};
 use crate::cuda::names::Names;
-use crate::ir::{
-    ArgumentId, AtomicOp, Collective, Constant, ExprKind, Kernel, Memory, MemoryId, Ordering, Scalar, SlotId, Space,
-    StatementKind, walk,
-};
+use crate::ir::{Constant, Kernel, Memory, MemoryId, Scalar, SlotId, Space};
 use std::collections::BTreeSet;
 
 pub(super) struct Parameters {
@@ -21,65 +19,23 @@ pub(super) struct Parameters {
     pub arguments: Vec<String>,
     /// The name and the element type of each memory.
     pub memories: Vec<(String, Scalar)>,
-    /// The memories whose only accesses are relaxed stores. Nothing can tell those from plain ones.
+    /// The memories whose only accesses are relaxed stores. Those are written as plain ones, which NVRTC can merge.
     pub only_scattered: BTreeSet<MemoryId>,
     /// The memories that are read, and in which two stores may meet. `volatile` makes those relaxed.
     pub volatile: BTreeSet<MemoryId>,
-}
-
-/// How the body uses its arguments and memories.
-#[derive(Default)]
-struct Traffic {
-    arguments: BTreeSet<ArgumentId>,
-    accessed: BTreeSet<MemoryId>,
-    loaded: BTreeSet<MemoryId>,
-    atomic: BTreeSet<MemoryId>,
-    beyond_relaxed_stores: BTreeSet<MemoryId>,
-    /// Whether anything orders one thread's accesses before another's.
-    is_ordered: bool,
-}
-
-impl Traffic {
-    fn of(kernel: &Kernel) -> Self {
-        let mut traffic = Traffic::default();
-        walk(&kernel.body, &mut |statement| {
-            use Collective::*;
-            let memory = statement.kind.access().map(|access| access.memory);
-            traffic.accessed.extend(memory);
-            traffic.loaded.extend(memory.filter(|_| matches!(statement.kind, StatementKind::Load { .. })));
-            for expr in statement.kind.expressions() {
-                expr.visit(&mut |node| {
-                    if let ExprKind::Argument(id) = node.kind() {
-                        traffic.arguments.insert(*id);
-                    }
-                });
-            }
-            if !matches!(statement.kind, StatementKind::Atomic { op: AtomicOp::Store, ordering: Ordering::Relaxed, .. })
-            {
-                traffic.beyond_relaxed_stores.extend(memory);
-            }
-            traffic.is_ordered |= match statement.kind {
-                StatementKind::Atomic { ordering, .. } => {
-                    traffic.atomic.extend(memory);
-                    ordering != Ordering::Relaxed
-                }
-                StatementKind::Collective { op, .. } => {
-                    !matches!(op, Shuffle { .. } | Ballot { .. } | Match { .. } | Any { .. } | All { .. })
-                }
-                StatementKind::Fence => true,
-                _ => false,
-            };
-        });
-        traffic
-    }
+    /// See [`crate::cuda::Emitted::starts_early`].
+    pub starts_early: bool,
 }
 
 impl Parameters {
     pub fn of(kernel: &Kernel, proofs: &Proofs, names: &mut Names) -> Self {
         let traffic = Traffic::of(kernel);
+        let starts_early =
+            !kernel.is_cooperative() && kernel.tensors.is_empty() && !traffic.gains_from_restrict(kernel);
         let mut parameters = Parameters {
+            starts_early,
             declarations: Vec::new(),
-            prologue: Vec::new(),
+            prologue: Vec::from_iter(starts_early.then(|| "wp::await_earlier_work();".into())),
             tables: String::new(),
             arguments: vec![String::new(); kernel.arguments.len()],
             memories: kernel.memories.iter().map(|(_, memory)| (names.fresh(&memory.name), element(memory))).collect(),
@@ -121,17 +77,11 @@ impl Parameters {
         })?;
         let (name, element) = &self.memories[id.index()];
         self.arguments[address.index()] = format!("u64({name})");
-        let element = type_name(*element);
-        Some(match writable {
-            // Such a kernel may start early, and no access must move in front of its wait for earlier work.
-            _ if !kernel.tensors.rings.is_empty() => {
-                format!("{}{element}* {name}", if writable { "" } else { "const " })
-            }
-            false => format!("const {element}* __restrict__ {name}"),
-            // `__restrict__` would let the compiler move an access past what orders it.
-            true if traffic.is_ordered || traffic.atomic.contains(&id) => format!("{element}* {name}"),
-            true => format!("{element}* __restrict__ {name}"),
-        })
+        // No access must move in front of the wait for earlier work. A ring's producer has one of its own.
+        let is_restricted = traffic.may_restrict(kernel, id) && !self.starts_early && kernel.tensors.rings.is_empty();
+        let (constant, restrict) =
+            (if writable { "" } else { "const " }, if is_restricted { " __restrict__" } else { "" });
+        Some(format!("{constant}{}*{restrict} {name}", type_name(*element)))
     }
 
     fn value(&mut self, kernel: &Kernel, id: SlotId, traffic: &Traffic, names: &mut Names) -> String {

@@ -4,19 +4,26 @@ using usize = u64; using isize = i64; using f32 = float; using f64 = double;
 
 namespace wp {
 struct Record { u32 ready, check; u64 key; u32 block[3], thread[3]; u64 values[3]; };
-struct State { u32 failed, ticket, grid_arrived, grid_generation; u64 log_cursor; Record* record; u64* log; u64 log_capacity; };
+struct State { u32 failed, grid_arrived, grid_generation; u64 ticket, log_cursor; Record* record; u64* log; u64 log_capacity; };
 struct Context { State* state; u64 key; };
+// The launch may have begun before the work in front of it has ended, so no global memory is touched until here.
+__device__ __forceinline__ void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
 }
 
 extern "C" __global__ void __launch_bounds__(256) dot_fast(
-    const f32* __restrict__ a,
+    const f32* a,
     usize a_len,
-    const f32* __restrict__ b,
+    const f32* b,
     usize b_len,
     f32* partial,
     usize partial_len,
     wp::Context wp_context
 ) {
+    wp::await_earlier_work();
     __shared__ __align__(16) f32 cache[256];
 #line 8 "kernel.rs"
     i32 t = i32(threadIdx.x);
@@ -40,14 +47,15 @@ extern "C" __global__ void __launch_bounds__(256) dot_fast(
 }
 
 extern "C" __global__ void __launch_bounds__(256) dot_general(
-    const f32* __restrict__ a,
+    const f32* a,
     usize a_len,
-    const f32* __restrict__ b,
+    const f32* b,
     usize b_len,
     f32* partial,
     usize partial_len,
     wp::Context wp_context
 ) {
+    wp::await_earlier_work();
     __shared__ __align__(16) f32 cache[256];
 #line 8 "kernel.rs"
     i32 t = i32(threadIdx.x);

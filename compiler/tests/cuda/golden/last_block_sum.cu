@@ -14,12 +14,20 @@ template <class T> __device__ T from_bits(u64 all) {
     return value;
 }
 struct Record { u32 ready, check; u64 key; u32 block[3], thread[3]; u64 values[3]; };
-struct State { u32 failed, ticket, grid_arrived, grid_generation; u64 log_cursor; Record* record; u64* log; u64 log_capacity; };
+struct State { u32 failed, grid_arrived, grid_generation; u64 ticket, log_cursor; Record* record; u64* log; u64 log_capacity; };
 struct Context { State* state; u64 key; };
+// The launch may have begun before the work in front of it has ended, so no global memory is touched until here.
+__device__ __forceinline__ void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
 __device__ bool has_failed(wp::Context context) { return *(volatile u32*)&context.state->failed; }
 // Records the first failed check. It is out of line so that a check costs one compare and one branch.
 __device__ __noinline__ void fail(wp::Context context, u32 check, u64 first = 0, u64 second = 0, u64 third = 0) {
     if (wp::has_failed(context) || atomicExch(&context.state->failed, 1)) return;
+    // Some block may never draw its ticket, and one of a later launch would then seem to be the last too soon.
+    atomicOr(&context.state->ticket, 1ull << 63);
     volatile Record* record = context.state->record;
     record->check = check;
     record->key = context.key;
@@ -34,15 +42,17 @@ template <class... T> __device__ bool fails_too_often(wp::Context context, u32& 
     if (failures == 0) wp::fail(context, check, values...);
     return ++failures == 1000;
 }
-// Publishes what the block wrote before its barrier. The count wraps to zero at the last block.
-__device__ bool arrives_last(u32* count) {
-    u32 others = gridDim.x * gridDim.y * gridDim.z - 1, earlier;
-    asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(earlier) : "l"(count), "r"(others) : "memory");
-    return earlier == others;
-}
+// The ticket publishes what the block wrote before its barrier, and the last block turns it back.
 __device__ bool last_block(wp::Context context) {
     __syncthreads();
-    return __syncthreads_or((threadIdx.x | threadIdx.y | threadIdx.z) == 0 && wp::arrives_last(&context.state->ticket));
+    bool is_last = false;
+    if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) {
+        u64 *ticket = &context.state->ticket, blocks = u64(gridDim.x) * gridDim.y * gridDim.z, earlier;
+        asm volatile("atom.acq_rel.gpu.global.add.u64 %0, [%1], 1;" : "=l"(earlier) : "l"(ticket) : "memory");
+        is_last = earlier == blocks - 1;
+        if (is_last) asm volatile("red.relaxed.gpu.global.add.u64 [%0], %1;" : : "l"(ticket), "l"(0 - blocks));
+    }
+    return __syncthreads_or(is_last);
 }
 __device__ void shared_store_relaxed_u32(const void* cell, u32 value) {
     asm volatile("st.relaxed.cta.shared.u32 [%0], %1;" : : "r"(u32(__cvta_generic_to_shared(cell))), "r"(u32(wp::bits(value))));
@@ -60,7 +70,7 @@ __device__ u32 shared_load_relaxed_u32(const void* cell) {
 }
 
 extern "C" __global__ void __launch_bounds__(64) total_fast(
-    const u32* __restrict__ input,
+    const u32* input,
     usize input_len,
     u32* partial,
     usize partial_len,
@@ -68,6 +78,7 @@ extern "C" __global__ void __launch_bounds__(64) total_fast(
     usize out_len,
     wp::Context wp_context
 ) {
+    wp::await_earlier_work();
     __shared__ __align__(16) u32 sum[4];
 #line 7 "kernel.rs"
     i32 t = i32(threadIdx.x);
@@ -96,7 +107,7 @@ extern "C" __global__ void __launch_bounds__(64) total_fast(
 }
 
 extern "C" __global__ void __launch_bounds__(64) total_general(
-    const u32* __restrict__ input,
+    const u32* input,
     usize input_len,
     u32* partial,
     usize partial_len,
@@ -104,6 +115,7 @@ extern "C" __global__ void __launch_bounds__(64) total_general(
     usize out_len,
     wp::Context wp_context
 ) {
+    wp::await_earlier_work();
     __shared__ __align__(16) u32 sum[4];
     u32 wp_failures = 0;
 #line 7 "kernel.rs"

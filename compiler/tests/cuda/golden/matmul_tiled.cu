@@ -4,14 +4,20 @@ using usize = u64; using isize = i64; using f32 = float; using f64 = double;
 
 namespace wp {
 struct Record { u32 ready, check; u64 key; u32 block[3], thread[3]; u64 values[3]; };
-struct State { u32 failed, ticket, grid_arrived, grid_generation; u64 log_cursor; Record* record; u64* log; u64 log_capacity; };
+struct State { u32 failed, grid_arrived, grid_generation; u64 ticket, log_cursor; Record* record; u64* log; u64 log_capacity; };
 struct Context { State* state; u64 key; };
+// The launch may have begun before the work in front of it has ended, so no global memory is touched until here.
+__device__ __forceinline__ void await_earlier_work() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" : : : "memory");
+#endif
+}
 }
 
 extern "C" __global__ void __launch_bounds__(256) matmul_fast(
-    const f32* __restrict__ a,
+    const f32* a,
     usize a_len,
-    const f32* __restrict__ b,
+    const f32* b,
     usize b_len,
     f32* c,
     usize c_len,
@@ -20,6 +26,7 @@ extern "C" __global__ void __launch_bounds__(256) matmul_fast(
     usize k,
     wp::Context wp_context
 ) {
+    wp::await_earlier_work();
     __shared__ __align__(16) f32 tile_a[256];
     __shared__ __align__(16) f32 tile_b[256];
 #line 12 "kernel.rs"
@@ -69,9 +76,9 @@ extern "C" __global__ void __launch_bounds__(256) matmul_fast(
 }
 
 extern "C" __global__ void __launch_bounds__(256) matmul_general(
-    const f32* __restrict__ a,
+    const f32* a,
     usize a_len,
-    const f32* __restrict__ b,
+    const f32* b,
     usize b_len,
     f32* c,
     usize c_len,
@@ -80,6 +87,7 @@ extern "C" __global__ void __launch_bounds__(256) matmul_general(
     usize k,
     wp::Context wp_context
 ) {
+    wp::await_earlier_work();
     __shared__ __align__(16) f32 tile_a[256];
     __shared__ __align__(16) f32 tile_b[256];
 #line 12 "kernel.rs"

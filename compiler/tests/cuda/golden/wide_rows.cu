@@ -62,12 +62,14 @@ template <class Piece, int N> __device__ void store_or_scatter(void* start, wp::
     for (int offset = 0; offset < 4 * N; offset += sizeof(Piece)) wp::at<Piece>(start, offset) = wp::part<Piece>(words, offset);
 }
 struct Record { u32 ready, check; u64 key; u32 block[3], thread[3]; u64 values[3]; };
-struct State { u32 failed, ticket, grid_arrived, grid_generation; u64 log_cursor; Record* record; u64* log; u64 log_capacity; };
+struct State { u32 failed, grid_arrived, grid_generation; u64 ticket, log_cursor; Record* record; u64* log; u64 log_capacity; };
 struct Context { State* state; u64 key; };
 __device__ bool has_failed(wp::Context context) { return *(volatile u32*)&context.state->failed; }
 // Records the first failed check. It is out of line so that a check costs one compare and one branch.
 __device__ __noinline__ void fail(wp::Context context, u32 check, u64 first = 0, u64 second = 0, u64 third = 0) {
     if (wp::has_failed(context) || atomicExch(&context.state->failed, 1)) return;
+    // Some block may never draw its ticket, and one of a later launch would then seem to be the last too soon.
+    atomicOr(&context.state->ticket, 1ull << 63);
     volatile Record* record = context.state->record;
     record->check = check;
     record->key = context.key;
