@@ -19,7 +19,7 @@ pub use proofs::Proofs;
 pub use witness::Trial;
 
 use crate::diagnostic::Diagnostic;
-use crate::ir::{BinaryOp, Collective, Expr, Kernel, Position, Refusal, Requirement, StatementKind, walk};
+use crate::ir::Kernel;
 use prover::Agreement;
 use symbolic::Group;
 
@@ -34,7 +34,7 @@ pub fn check(kernel: &Kernel, shared_limit: u64) -> Result<Proofs, Vec<Diagnosti
     }
     let mut proofs =
         prover::prove(kernel, &|repaired| convergence(repaired, &mut Agreement::new(repaired)).is_empty())?;
-    proofs.requirements.extend(agreement.requirements().into_iter().chain(ticket_limit(kernel)));
+    proofs.requirements.extend(agreement.requirements());
     Ok(proofs)
 }
 
@@ -51,22 +51,4 @@ fn convergence(kernel: &Kernel, agreement: &mut Agreement) -> Vec<Diagnostic> {
     diagnostics.extend(spin::check(kernel));
     diagnostics.extend(tiles::check(kernel));
     diagnostics
-}
-
-/// `last_block()` counts blocks in 32 bits, which only a grid of several axes can exceed.
-fn ticket_limit(kernel: &Kernel) -> Option<Requirement> {
-    let mut call = None;
-    walk(&kernel.body, &mut |statement| {
-        if matches!(statement.kind, StatementKind::Collective { op: Collective::LastBlock, .. }) {
-            call = Some(statement.site);
-        }
-    });
-    let site = call.filter(|_| kernel.grid_rank > 1)?;
-    let axes = (0..kernel.grid_rank).map(|axis| Expr::position(Position::GridDim, axis));
-    let blocks = axes.reduce(|product, axis| product.binary(BinaryOp::Mul, axis))?;
-    Some(Requirement {
-        site,
-        holds: blocks.binary(BinaryOp::Le, Expr::usize(u32::MAX.into())),
-        refusal: Refusal::Message(format!("`last_block()` allows a grid of at most {} blocks", u32::MAX)),
-    })
 }

@@ -19,6 +19,7 @@ use crate::diagnostic::Diagnostic;
 use crate::ir::{self, SiteId};
 use proc_macro2::{Span, TokenStream};
 use std::collections::HashSet;
+use std::path::Path;
 
 /// One instance of a kernel.
 pub struct Instance {
@@ -40,16 +41,27 @@ impl Instance {
         }
         let related = diagnostic.related.iter().map(|(site, message)| {
             let calls: String = self.calls(*site).iter().map(|call| format!("\nnote: {call}")).collect();
-            self.extents[site.index()].error(format!("[{}] {message}{calls}", diagnostic.tag))
+            self.extent_to_show(*site).error(format!("[{}] {message}{calls}", diagnostic.tag))
         });
-        [self.extents[diagnostic.site.index()].error(main)].into_iter().chain(related).collect()
+        [self.extent_to_show(diagnostic.site).error(main)].into_iter().chain(related).collect()
     }
 
-    /// The chain of calls that leads to a site. It gives files and lines, since rustc shows no span of another crate.
+    /// A site and the calls that lead to it, innermost first.
+    fn chain(&self, site: SiteId) -> impl Iterator<Item = SiteId> {
+        std::iter::successors(Some(site), |site| self.kernel.sites[*site].caller)
+    }
+
+    /// rustc shows no span of another crate, whose paths are absolute. So for those it is the call that leads there.
+    fn extent_to_show(&self, site: SiteId) -> tree::Extent {
+        let file = |site: SiteId| Path::new(&self.kernel.sites[site].file);
+        let own = self.chain(site).last().map(file);
+        let shown = self.chain(site).find(|site| file(*site).is_relative() || Some(file(*site)) == own);
+        self.extents[shown.unwrap_or(site).index()]
+    }
+
+    /// The calls that lead to a site, with their files and lines.
     fn calls(&self, site: SiteId) -> Vec<String> {
-        let sites = &self.kernel.sites;
-        let chain: Vec<&ir::Site> =
-            std::iter::successors(Some(&sites[site]), |site| site.caller.map(|caller| &sites[caller])).collect();
+        let chain: Vec<&ir::Site> = self.chain(site).map(|site| &self.kernel.sites[site]).collect();
         let link = |pair: &[&ir::Site]| {
             let (inner, call) = (pair[0], pair[1]);
             format!("{}:{} is reached through `{}` at {}:{}", inner.file, inner.line, call.text, call.file, call.line)

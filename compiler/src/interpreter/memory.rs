@@ -11,7 +11,7 @@ pub(super) enum Mode {
     Write,
     AtomicLoad,
     AtomicStore,
-    AtomicAdd,
+    AtomicTally,
     AtomicOther,
 }
 
@@ -125,7 +125,7 @@ impl<'a> Machine<'a, '_> {
             let race = match (*earlier, mode) {
                 (Read | AtomicLoad, Read | AtomicLoad) => continue,
                 (Read | Write, _) | (_, Read | Write) => true,
-                (AtomicAdd, AtomicLoad | AtomicStore) | (AtomicLoad | AtomicStore, AtomicAdd) => false,
+                (AtomicTally, AtomicLoad | AtomicStore) | (AtomicLoad | AtomicStore, AtomicTally) => false,
                 _ => continue,
             };
             self.report.steps += touches.len() as u64 / 4;

@@ -43,6 +43,7 @@ pub(super) struct Program<'a> {
     pub grain: Vec<u64>,
     pub written: BTreeSet<MemoryId>,
     pub has_collectives: bool,
+    pub totals: Totals,
     /// A zero for each variable.
     pub blank: Vec<Constant>,
 }
@@ -77,6 +78,7 @@ impl<'a> Program<'a> {
             grain,
             written,
             has_collectives,
+            totals: Totals::of(kernel),
             blank,
         };
         program.add(kernel, part, &kernel.body, 0);

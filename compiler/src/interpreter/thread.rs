@@ -184,7 +184,9 @@ impl<'a> Machine<'a, '_> {
                 let mode = match (op, operands.first()) {
                     (AtomicOp::Load, _) => Mode::AtomicLoad,
                     (AtomicOp::Store, _) => Mode::AtomicStore,
-                    (AtomicOp::Add, Some(operand)) if operand.value != 0 => Mode::AtomicAdd,
+                    (_, Some(operand)) if operand.value != 0 && self.program.totals.takes(access.memory, *op) => {
+                        Mode::AtomicTally
+                    }
                     _ => Mode::AtomicOther,
                 };
                 let mut old = Constant { ty, value: 0 };

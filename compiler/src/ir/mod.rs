@@ -16,6 +16,7 @@ mod requirement;
 mod scalar;
 mod statement;
 pub mod tensor;
+mod totals;
 mod variants;
 
 pub use arena::{Arena, Id};
@@ -32,6 +33,7 @@ pub use statement::{
     AtomicOp, Block, Check, CheckKind, Collective, Counter, Label, Ordering, ShuffleMode, Statement, StatementKind,
     Unroll, walk,
 };
+pub use totals::Totals;
 pub(crate) use variants::named_variants;
 
 /// The number of threads in a warp.

@@ -34,6 +34,20 @@ fn a_missing_contract_is_proposed() {
 }
 
 #[test]
+fn a_contract_that_keeps_an_index_below_a_size_is_proposed() {
+    let race = error(
+        "#[gpu_kernel(block = (8, 8))]
+        fn relax(d: &mut [u32], n: usize, k: usize) {
+            let (i, j) = (global_idx().y, global_idx().x);
+            if i < n && j < n && i != k && j != k {
+                d[i * n + j] = d[i * n + j].min(d[i * n + k] + d[k * n + j]);
+            }
+        }",
+    );
+    assert!(race.help.contains("`assert!(k < n);`"), "{race}");
+}
+
+#[test]
 fn a_narrowed_index_is_refuted_on_a_grid_of_hundreds_of_blocks() {
     let race = error("#[gpu_kernel(block = 128)] fn fill(out: &mut [u8]) { out[global_idx().x as u16 as usize] = 1; }");
     assert!(race.tag == Tag::DataRace && race.message.contains("block 512"), "{race}");

@@ -13,4 +13,11 @@ fn pairs(data: &mut [f32]) {
     data[i] = pair_sum(data[i]);
 }
 
+#[gpu_kernel(block = 32)]
+fn in_another_crate(data: &mut [f32]) {
+    for i in grid_stride(data.len()) {
+        data[i] = warpproof::collectives::warp_sum(data[i]);
+    }
+}
+
 fn main() {}

@@ -27,4 +27,10 @@ fn a_store_for_each_warp(mut c: ViewMut<f32, 2>) {
     Accumulator::<64, 64>::zero().store(&mut c, [block_idx().x, warp_idx()], |sum, _| sum);
 }
 
+#[gpu_kernel(block = 128)]
+fn a_vote_for_each_element(mut c: ViewMut<f32, 2>) {
+    let sums = Accumulator::<64, 64>::zero();
+    sums.store(&mut c, [block_idx().x, 0], |sum, _| sync_threads_count(sum > 0.0) as f32);
+}
+
 fn main() {}

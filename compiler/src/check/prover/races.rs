@@ -31,8 +31,8 @@ pub fn decide<'k>(trace: &mut Trace<'k>, most_work: u64) -> Races<'k> {
             (a, b),
             (Write, _)
                 | (_, Write)
-                | (Read, AtomicStore | AtomicAdd | AtomicOther)
-                | (AtomicStore | AtomicAdd | AtomicOther, Read)
+                | (Read, AtomicStore | AtomicTally | AtomicOther)
+                | (AtomicStore | AtomicTally | AtomicOther, Read)
         )
     };
     let (races, exhausted) = search(trace, most_work, &conflict);
@@ -40,11 +40,11 @@ pub fn decide<'k>(trace: &mut Trace<'k>, most_work: u64) -> Races<'k> {
     races
 }
 
-/// The pairs of a `fetch_add` and an atomic load or store that are not proved to be ordered.
+/// The pairs of an update of a total and an atomic load or store that are not proved to be ordered.
 pub fn unordered_atomics<'k>(trace: &mut Trace<'k>) -> Vec<Pair<'k>> {
     use EventKind::*;
     search(trace, MOST_WORK / 8, &|a, b| {
-        matches!((a, b), (AtomicAdd, AtomicLoad | AtomicStore) | (AtomicLoad | AtomicStore, AtomicAdd))
+        matches!((a, b), (AtomicTally, AtomicLoad | AtomicStore) | (AtomicLoad | AtomicStore, AtomicTally))
     })
     .0
     .open

@@ -74,7 +74,8 @@ impl<'k> Thread<'k> {
 
     pub(super) fn atomic(&mut self, statement: &'k Statement, access: &Access, op: AtomicOp, operands: &[Expr]) {
         let zero = operands.first().and_then(Expr::as_constant).is_some_and(|operand| operand.value == 0);
-        let address = self.touch(statement, access, EventKind::of_atomic(op, zero));
+        let is_tally = !zero && self.outline.totals.takes(access.memory, op);
+        let address = self.touch(statement, access, EventKind::of_atomic(op, is_tally));
         let result = statement.kind.results().pop().and_then(|id| Some((id, self.outline.slot(id)?)));
         let amount = address.as_ref().filter(|_| op == AtomicOp::Add).and_then(|_| self.advance(&operands[0]));
         let Some((variable, slot)) = result else { return };

@@ -86,8 +86,8 @@ pub enum EventKind {
     Write,
     AtomicLoad,
     AtomicStore,
-    /// A `fetch_add` of anything but zero.
-    AtomicAdd,
+    /// An update that [`Totals`](crate::ir::Totals) takes, by anything but zero.
+    AtomicTally,
     AtomicOther,
 }
 
@@ -288,11 +288,11 @@ impl Event<'_> {
 }
 
 impl EventKind {
-    fn of_atomic(op: AtomicOp, adds_zero: bool) -> Self {
+    fn of_atomic(op: AtomicOp, is_tally: bool) -> Self {
         match op {
             AtomicOp::Load => Self::AtomicLoad,
             AtomicOp::Store => Self::AtomicStore,
-            AtomicOp::Add if !adds_zero => Self::AtomicAdd,
+            _ if is_tally => Self::AtomicTally,
             _ => Self::AtomicOther,
         }
     }

@@ -58,6 +58,7 @@ pub struct Outline {
     /// Each holds what this thread last stored there.
     pub mailboxes: Vec<usize>,
     pub has_collectives: bool,
+    pub totals: Totals,
 }
 
 fn variables_of<'a>(expressions: impl IntoIterator<Item = &'a Expr>) -> Vec<usize> {
@@ -85,6 +86,7 @@ impl Outline {
             contested: BTreeSet::new(),
             mailboxes: Vec::new(),
             has_collectives: kernel.has_collectives(),
+            totals: Totals::of(kernel),
         };
         walk(&kernel.body, &mut |statement| {
             let Some(access) = statement.kind.access() else { return };

@@ -108,6 +108,10 @@ pub(super) fn check(kernel: &Kernel, agree: &mut Agree) -> Vec<Diagnostic> {
         }
     }
     let mut diagnostics: Vec<Diagnostic> = Vec::new();
+    // The bounds that a tile's position is tested against part the threads too.
+    let misplaced = faults.iter().filter(|(_, fault)| matches!(fault, Fault::Position(_)));
+    let misplaced: BTreeSet<_> = misplaced.map(|(statement, _)| statement.site).collect();
+    faults.retain(|(_, fault)| !matches!(fault, Fault::Parted(parting, _) if misplaced.contains(&parting.test.site)));
     for (statement, fault) in faults {
         let op = match statement.kind {
             StatementKind::Collective { op, .. } => op,

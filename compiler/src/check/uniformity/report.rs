@@ -3,7 +3,8 @@
 use super::control::{Fault, Parting};
 use super::level::{Level, Origin};
 use crate::diagnostic::{Diagnostic, Tag};
-use crate::ir::{Collective, Kernel, SiteId, Statement, StatementKind, WARP};
+use crate::ir::tensor::TensorOp;
+use crate::ir::{Collective, Kernel, SiteId, Statement, StatementKind, WARP, walk};
 
 pub(super) fn diagnostic(kernel: &Kernel, site: SiteId, op: Collective, fault: &Fault) -> Diagnostic {
     let call = &kernel.sites[site].text;
@@ -97,6 +98,14 @@ fn explain(kernel: &Kernel, origin: Origin) -> String {
     }
 }
 
+fn stores_a_tile(kernel: &Kernel, site: SiteId) -> bool {
+    let mut found = false;
+    walk(&kernel.body, &mut |statement| {
+        found |= statement.site == site && matches!(statement.kind, StatementKind::Tensor { op: TensorOp::Claim, .. });
+    });
+    found
+}
+
 fn repair(kernel: &Kernel, parting: Parting, needed: Level, op: Collective) -> String {
     let vote = match super::lanes(op) {
         Some(WARP) => "`while warp_any(more) { .. }`",
@@ -105,6 +114,9 @@ fn repair(kernel: &Kernel, parting: Parting, needed: Level, op: Collective) -> S
         None => "`while sync_threads_or(more) { .. }`",
     };
     match parting.jump.map(|jump| keyword(kernel, jump)) {
+        _ if stores_a_tile(kernel, parting.test.site) => {
+            "the closure of `store` runs only for the elements inside the view: do this before the `store`".into()
+        }
         _ if matches!(parting.test.kind, StatementKind::Loop { .. }) => {
             "give all the same number of trips and guard the work inside, as in \
              `for round in 0..n.div_ceil(step) { let i = round * step + start; if i < n { .. } }`"

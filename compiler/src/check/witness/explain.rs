@@ -56,6 +56,7 @@ pub(super) fn verb(statement: &Statement) -> (&'static str, &'static str) {
         StatementKind::Atomic { op: AtomicOp::Load, .. } => ("loads", "loaded"),
         StatementKind::Atomic { op: AtomicOp::Store, .. } => ("stores to", "stored"),
         StatementKind::Atomic { op: AtomicOp::Add, .. } => ("adds to", "added to"),
+        StatementKind::Atomic { .. } => ("updates", "updated"),
         _ => ("writes", "written"),
     }
 }
@@ -190,7 +191,7 @@ fn advice(trace: &Trace, pair: Option<&Pair>, [a, b]: [&Act; 2], is_race: bool) 
         _ if !is_race => {
             let order = if across { "`sync_grid()`, `last_block()` or a second launch" } else { "a barrier" };
             format!(
-                "order the two by {order}, or do the whole update in one `fetch_add` and use its result; \
+                "order the two by {order}, or do the whole update in one call and use its result; \
                  if any order is right, say so with `swap` for a store or `fetch_add(0)` for a load"
             )
         }
@@ -218,7 +219,9 @@ fn advice(trace: &Trace, pair: Option<&Pair>, [a, b]: [&Act; 2], is_race: bool) 
         _ if same_statement || done == other_done => {
             "give each thread cells of its own, let one thread write, or make the elements `Atomic`".into()
         }
-        _ if across => "write to a second buffer, or split the work into two launches".into(),
+        _ if across => "write to a second buffer, or split the work into two launches; to let one block finish what \
+                        all have written, use `last_block()`"
+            .into(),
         _ => "see that the threads' cells differ; or read into a local variable, pass a barrier that both threads \
               wait at, write, and in a loop pass another"
             .into(),

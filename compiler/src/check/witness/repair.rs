@@ -125,7 +125,7 @@ pub fn contract(trace: &mut Trace, pairs: &[Pair], passes: &dyn Fn(&Kernel) -> b
             .filter(|(id, argument)| argument.ty.is_integer() && among.contains(&trace.inputs.arguments[id.index()]));
         integers.map(|(id, _)| (kernel.argument(id), trace.inputs.arguments[id.index()].into())).collect()
     };
-    let mut candidates: Vec<(Expr, Formula)> = Vec::new();
+    let (mut candidates, mut strict): (Vec<(Expr, Formula)>, Vec<_>) = Default::default();
     for (wide, width) in arguments(&in_address) {
         let sizes = [1, kernel.block[0], kernel.threads_per_block()]
             .map(|size| (Expr::integer(wide.ty, size.into()), Poly::from(i128::from(size))));
@@ -134,6 +134,9 @@ pub fn contract(trace: &mut Trace, pairs: &[Pair], passes: &dyn Fn(&Kernel) -> b
         let others = arguments(&in_guards)
             .into_iter()
             .filter(|other| other.0 != wide && other.0.ty == wide.ty && is_size(&other.1));
+        let below =
+            |(less, poly): (Expr, Poly)| (less.binary(BinaryOp::Lt, wide.clone()), Formula::less(&poly, &width));
+        strict.extend(others.clone().map(below));
         candidates.extend(
             others
                 .chain(sizes)
@@ -149,6 +152,7 @@ pub fn contract(trace: &mut Trace, pairs: &[Pair], passes: &dyn Fn(&Kernel) -> b
         let one = Expr::position(Position::GridDim, axis).binary(BinaryOp::Eq, Expr::usize(1));
         candidates.push((one, Formula::equal(&trace.inputs.grid[axis].into(), &1.into())));
     }
+    candidates.extend(strict);
     candidates.dedup();
     let site = pair.first.statement.site;
     let mut promising = candidates.into_iter().take(24).filter(|(_, formula)| {
