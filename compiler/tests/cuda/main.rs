@@ -253,6 +253,22 @@ fn a_run_of_shuffles_first_makes_sure_that_no_lane_has_left() {
     assert_eq!(guards("v = x[v as usize]; if n > 1 { v = shuffle(v, 1); } v = shuffle(v, 2);"), 2);
 }
 
+#[test]
+fn the_elements_of_a_ragged_tile_are_tested_only_if_finishing_them_has_an_effect() {
+    let branches = |finish: &str| {
+        let text = format!(
+            "#[gpu_kernel(block = 128)] fn k(bias: &[f32], mut c: ViewMut<f32, 2>) {{
+                assert!(bias.len() == c.shape()[1]);
+                let sums = warpproof::tensor::Accumulator::<64, 64>::zero();
+                sums.store(&mut c, [block_idx().x, 0], |sum, [_, column]| {finish});
+            }}"
+        );
+        emit_all(&text)[0].source.split("__global__").nth(1).unwrap().matches("if (").count()
+    };
+    // A thread finishes four at a time.
+    assert_eq!(branches("sum * column as f32") + 4, branches("sum + bias[column]"));
+}
+
 /// The assembler only notes it in its log when it makes each `wgmma` wait for the one before.
 #[test]
 fn products_of_tiles_run_in_the_background() {

@@ -83,4 +83,27 @@ fn a_stored_tile_is_seen_by_the_whole_block(device: &Device) -> Result<()> {
     Ok(())
 }
 
-warpproof_suite::on_both_devices!(two_accumulators_in_a_ring_that_runs_twice, a_stored_tile_is_seen_by_the_whole_block);
+#[gpu_kernel(block = 128)]
+fn count_visits(mut c: ViewMut<u32, 2>, visits: &[Atomic<u32>]) {
+    assert!(visits.len() == 1);
+    warpproof::tensor::Accumulator::<64, 128>::zero().store(&mut c, [block_idx().x, 0], |_, [_, column]| {
+        visits[0].fetch_add(1, Relaxed);
+        column as u32
+    });
+}
+
+fn each_element_inside_is_finished_once(device: &Device) -> Result<()> {
+    for [rows, columns] in [[64, 32], [64, 70], [70, 97], [1, 1]] {
+        let (mut c, mut visits) = (device.zeros(rows * columns)?, device.zeros(1)?);
+        count_visits::launch(device, blocks(3), BufferViewMut::new(&mut c, [rows, columns])?, &mut visits)?;
+        assert_eq!(visits.to_vec()?, [(rows * columns) as u32]);
+        assert!(c.to_vec()?.into_iter().eq((0..rows * columns).map(|at| (at % columns) as u32)));
+    }
+    Ok(())
+}
+
+warpproof_suite::on_both_devices!(
+    two_accumulators_in_a_ring_that_runs_twice,
+    each_element_inside_is_finished_once,
+    a_stored_tile_is_seen_by_the_whole_block
+);

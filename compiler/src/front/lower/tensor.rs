@@ -4,7 +4,7 @@ use super::value::Value;
 use super::{Lowered, Lowerer};
 use crate::front::tree::{self, Head, TensorBuiltin, Ty};
 use crate::ir::tensor::{Accumulator, LINE_BYTES, Ring, TensorOp, Tile};
-use crate::ir::{Expr, Id, Memory, MemoryId, Scalar, Space, StatementKind};
+use crate::ir::{Block, Expr, Id, Memory, MemoryId, Scalar, Space, Statement, StatementKind};
 use std::ops::RangeInclusive;
 
 /// The side of a tile is one of these: 64 halves fill a line of the swizzle, and a copy takes at most 256 lines.
@@ -22,6 +22,15 @@ fn constant(ty: &Ty) -> u64 {
 /// Handles count from 1, so that the zeros which stand in for the value of a `panic!` name nothing.
 fn handle_of<T>(id: Id<T>) -> Value {
     Value::Scalar(Expr::usize(id.index() as u64 + 1))
+}
+
+/// Whether it ends, cannot fail and touches no memory.
+fn only_computes(block: &Block) -> bool {
+    use StatementKind::*;
+    block.iter().all(|Statement { kind, .. }| {
+        matches!(kind, Assign { .. } | If { .. } | Scope { .. } | Break(_))
+            && kind.blocks().into_iter().all(only_computes)
+    })
 }
 
 impl Lowerer<'_> {
@@ -42,6 +51,7 @@ impl Lowerer<'_> {
                 return Ok(Value::Parts(batch.chain(values[1..].iter().cloned()).collect()));
             }
             TensorBuiltin::Claim => return self.claim(&values[0], &values[1], &values[2]),
+            TensorBuiltin::Guard => return self.guard_element(values[0].scalar(Scalar::Bool), &values[1]),
             TensorBuiltin::Fill => {
                 let (ring, mut views, mut operands) = (self.handle(&values[0])?, Vec::new(), Vec::new());
                 for tile in [values[1].part(0), values[1].part(1)] {
@@ -129,6 +139,21 @@ impl Lowerer<'_> {
         let label = self.label();
         self.emit(StatementKind::Scope { label, body });
         Ok(Value::unit())
+    }
+
+    /// `if is_inside { finish() }`. An element outside the view is never stored, so mere arithmetic needs no test.
+    fn guard_element(&mut self, is_inside: Expr, finish: &Value) -> Lowered<Value> {
+        let (is_known, mut guarded) = (is_inside.as_integer().is_some(), Vec::new());
+        let mut side = |this: &mut Self, taken| if taken { this.call_closure(finish, &[]) } else { Ok(Value::unit()) };
+        let result = self.within(&mut guarded, |this| this.choose(this.at.expr, is_inside, &Ty::unit(), &mut side));
+        if let [Statement { kind: StatementKind::If { then, .. }, .. }] = &mut guarded[..]
+            && !is_known
+            && only_computes(then)
+        {
+            guarded = std::mem::take(then);
+        }
+        self.block.extend(guarded);
+        result
     }
 
     /// The number of a view among those that tiles are stored to.

@@ -237,6 +237,7 @@ named_variants! {
         Sum,
         Element,
         Claim,
+        Guard,
         Put,
         Send,
     }
