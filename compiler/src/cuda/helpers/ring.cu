@@ -24,7 +24,7 @@ template <Filler WHO> struct As {};
 template <u32 THREADS, class Fills> __device__ __forceinline__ bool produce(bool is_all_mapped, Fills fills) {
 #ifdef __CUDA_ARCH_FEAT_SM90_ALL
     wp::await_earlier_work();
-    // The next launch may set up its rings now. Other kernels lose by this: their blocks are then spread unevenly.
+    // The next launch may set up its rings now. Short kernels without a ring are slower with this.
     asm volatile("griddepcontrol.launch_dependents;");
     // Three warpgroups start with 168 registers a thread, and the producer gives the others most of its own.
     if (wp::warpgroup() != THREADS / 128) {
