@@ -9,7 +9,7 @@ use crate::{Verdict, judge};
 use anyhow::{Result, ensure};
 use fastrand::Rng;
 use warpproof_compiler::interpreter::Fault;
-use warpproof_compiler::ir::{Collective, Kernel, StatementKind, walk};
+use warpproof_compiler::ir::{Collective, Kernel, StatementKind, any_statement};
 
 const MOST_BYTES: u64 = 1 << 18;
 const LAUNCHES: usize = 12;
@@ -60,13 +60,11 @@ pub fn compare(text: &str, seed: u64, target: &Target, tally: &mut Tally) -> Res
 
 /// Whether what it leaves can depend on the order of its threads.
 pub(crate) fn depends_on_order(kernel: &Kernel) -> bool {
-    let mut found = false;
-    walk(&kernel.body, &mut |statement| {
-        found |= matches!(
+    any_statement(&kernel.body, &mut |statement| {
+        matches!(
             statement.kind,
             StatementKind::Atomic { .. }
                 | StatementKind::Collective { op: Collective::LastBlock | Collective::SyncGrid, .. }
-        );
-    });
-    found
+        )
+    })
 }

@@ -71,8 +71,7 @@ pub fn stored(mut buffers: Buffers, stores: &[(MemoryId, u64, Constant)]) -> Buf
 
 fn interpret(kernel: &Kernel, launch: &Launch, buffers: &Buffers) -> Result<Buffers> {
     let contents = |memory: MemoryId, offset: u64, ty: Scalar| {
-        let bytes = &buffers[&memory][offset as usize..][..ty.size() as usize];
-        Constant::new(ty, bytes.iter().rev().fold(0, |value, byte| value << 8 | i128::from(*byte)))
+        Constant::from_bytes(ty, &buffers[&memory][offset as usize..][..ty.size() as usize])
     };
     let blocks = launch.blocks().collect();
     let simulation =

@@ -46,22 +46,17 @@ impl Instance {
         [self.extent_to_show(diagnostic.site).error(main)].into_iter().chain(related).collect()
     }
 
-    /// A site and the calls that lead to it, innermost first.
-    fn chain(&self, site: SiteId) -> impl Iterator<Item = SiteId> {
-        std::iter::successors(Some(site), |site| self.kernel.sites[*site].caller)
-    }
-
     /// rustc shows no span of another crate, whose paths are absolute. So for those it is the call that leads there.
     fn extent_to_show(&self, site: SiteId) -> tree::Extent {
         let file = |site: SiteId| Path::new(&self.kernel.sites[site].file);
-        let own = self.chain(site).last().map(file);
-        let shown = self.chain(site).find(|site| file(*site).is_relative() || Some(file(*site)) == own);
+        let own = self.kernel.call_chain(site).last().map(file);
+        let shown = self.kernel.call_chain(site).find(|site| file(*site).is_relative() || Some(file(*site)) == own);
         self.extents[shown.unwrap_or(site).index()]
     }
 
     /// The calls that lead to a site, with their files and lines.
     fn calls(&self, site: SiteId) -> Vec<String> {
-        let chain: Vec<&ir::Site> = self.chain(site).map(|site| &self.kernel.sites[site]).collect();
+        let chain: Vec<&ir::Site> = self.kernel.call_chain(site).map(|site| &self.kernel.sites[site]).collect();
         let link = |pair: &[&ir::Site]| {
             let (inner, call) = (pair[0], pair[1]);
             format!("{}:{} is reached through `{}` at {}:{}", inner.file, inner.line, call.text, call.file, call.line)

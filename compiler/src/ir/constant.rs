@@ -22,10 +22,14 @@ impl Constant {
         Constant { ty, value }
     }
 
+    /// From its little-endian bytes.
+    pub fn from_bytes(ty: Scalar, bytes: &[u8]) -> Self {
+        Self::new(ty, bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte)))
+    }
+
     /// The `ty` that starts at the byte `at` of a table.
     pub fn in_table(ty: Scalar, table: &[u8], at: u64) -> Option<Self> {
-        let bytes = table.get(at as usize..)?.get(..ty.size() as usize)?;
-        Some(Self::new(ty, bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte))))
+        Some(Self::from_bytes(ty, table.get(at as usize..)?.get(..ty.size() as usize)?))
     }
 
     pub fn boolean(value: bool) -> Self {

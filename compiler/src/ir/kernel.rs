@@ -1,7 +1,9 @@
 //! A kernel, its parameters, and the places in the source that it came from.
 
 use super::tensor::Tensors;
-use super::{Arena, Block, Collective, Expr, ExprKind, Id, Memory, Requirement, Scalar, StatementKind, walk};
+use super::{
+    Arena, Block, Collective, Expr, ExprKind, Id, Memory, Requirement, Scalar, StatementKind, any_statement, walk,
+};
 
 pub type VariableId = Id<Variable>;
 pub type ArgumentId = Id<Argument>;
@@ -117,21 +119,26 @@ impl Kernel {
         most
     }
 
+    pub fn calls(&self, wanted: Collective) -> bool {
+        any_statement(
+            &self.body,
+            &mut |statement| matches!(statement.kind, StatementKind::Collective { op, .. } if op == wanted),
+        )
+    }
+
     /// Whether it has a `sync_grid()`.
     pub fn is_cooperative(&self) -> bool {
-        let mut found = false;
-        walk(&self.body, &mut |statement| {
-            found |= matches!(statement.kind, StatementKind::Collective { op: Collective::SyncGrid, .. });
-        });
-        found
+        self.calls(Collective::SyncGrid)
     }
 
     /// Whether a thread that fails a check goes on, since others may wait for it. If not, it returns.
     pub fn has_collectives(&self) -> bool {
-        let mut found = !self.tensors.is_empty();
-        walk(&self.body, &mut |statement| {
-            found |= matches!(statement.kind, StatementKind::Collective { .. });
-        });
-        found
+        !self.tensors.is_empty()
+            || any_statement(&self.body, &mut |statement| matches!(statement.kind, StatementKind::Collective { .. }))
+    }
+
+    /// A site and the calls that lead to it, innermost first.
+    pub fn call_chain(&self, site: SiteId) -> impl Iterator<Item = SiteId> {
+        std::iter::successors(Some(site), |site| self.sites[*site].caller)
     }
 }

@@ -31,7 +31,7 @@ pub use requirement::{Refusal, Requirement};
 pub use scalar::Scalar;
 pub use statement::{
     AtomicOp, Block, Check, CheckKind, Collective, Counter, Label, Ordering, ShuffleMode, Statement, StatementKind,
-    Unroll, walk,
+    Unroll, any_statement, walk, walk_noting,
 };
 pub use totals::Totals;
 pub(crate) use variants::named_variants;

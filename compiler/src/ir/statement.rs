@@ -1,7 +1,8 @@
 //! Statements: structured control flow, and everything that has an effect or can fail.
 
 use super::tensor::TensorOp;
-use super::{Access, Expr, SiteId, VariableId, named_variants};
+use super::{Access, Expr, MemoryId, SiteId, VariableId, named_variants};
+use std::collections::BTreeSet;
 
 pub type Block = Vec<Statement>;
 
@@ -303,4 +304,30 @@ pub fn walk<'a>(block: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
         visit(statement);
         statement.kind.blocks().into_iter().for_each(|nested| walk(nested, visit));
     }
+}
+
+/// Whether `test` holds for some statement, nested ones included.
+pub fn any_statement(block: &[Statement], test: &mut impl FnMut(&Statement) -> bool) -> bool {
+    block
+        .iter()
+        .any(|statement| test(statement) || statement.kind.blocks().iter().any(|nested| any_statement(nested, test)))
+}
+
+/// As [`walk`], and `visit` also gets the memories that `note` has gathered from the statements before. In a loop those
+/// include what the trip before has left.
+pub fn walk_noting(
+    block: &[Statement],
+    note: impl Fn(&Statement, &mut BTreeSet<MemoryId>),
+    mut visit: impl FnMut(&Statement, &BTreeSet<MemoryId>),
+) {
+    let mut noted = BTreeSet::new();
+    walk(block, &mut |statement| {
+        visit(statement, &noted);
+        if let StatementKind::Loop { body, .. } = &statement.kind {
+            let mut by_last_trip = BTreeSet::new();
+            walk(body, &mut |inner| note(inner, &mut by_last_trip));
+            noted.extend(by_last_trip);
+        }
+        note(statement, &mut noted);
+    });
 }

@@ -1,6 +1,6 @@
 //! Tells the atomic memories that gather a result from those that threads mean to watch as they change.
 
-use super::{AtomicOp, Collective, Kernel, MemoryId, Space, Statement, StatementKind, walk};
+use super::{AtomicOp, Collective, Kernel, MemoryId, Space, Statement, StatementKind, walk_noting};
 use std::collections::BTreeSet;
 
 /// The memories whose `fetch_min`, `fetch_max`, `fetch_and` and `fetch_or` count like a `fetch_add`: every store is of
@@ -11,25 +11,17 @@ pub struct Totals(BTreeSet<MemoryId>);
 
 impl Totals {
     pub fn of(kernel: &Kernel) -> Self {
-        let (mut folds, mut stores) = (BTreeSet::new(), Vec::new());
-        let (mut loaded, mut watched) = (BTreeSet::new(), BTreeSet::new());
-        walk(&kernel.body, &mut |statement| {
-            match &statement.kind {
-                StatementKind::Loop { body, .. } => {
-                    let mut by_last_trip = BTreeSet::new();
-                    walk(body, &mut |inner| note_loads(kernel, inner, &mut by_last_trip));
-                    loaded.extend(by_last_trip);
-                }
-                StatementKind::Atomic { access, op: AtomicOp::Store, operands, .. } => {
-                    stores.push((access.memory, operands[0].as_constant()));
-                }
-                StatementKind::Atomic { access, op, .. } if *op != AtomicOp::Load => {
-                    folds.extend(deciding_value(*op).map(|value| (access.memory, value)));
-                    watched.extend(loaded.get(&access.memory).copied());
-                }
-                _ => {}
+        let (mut folds, mut stores, mut watched) = (BTreeSet::new(), Vec::new(), BTreeSet::new());
+        let note = |statement: &Statement, loaded: &mut _| note_loads(kernel, statement, loaded);
+        walk_noting(&kernel.body, note, |statement, loaded| match &statement.kind {
+            StatementKind::Atomic { access, op: AtomicOp::Store, operands, .. } => {
+                stores.push((access.memory, operands[0].as_constant()));
             }
-            note_loads(kernel, statement, &mut loaded);
+            StatementKind::Atomic { access, op, .. } if *op != AtomicOp::Load => {
+                folds.extend(deciding_value(*op).map(|value| (access.memory, value)));
+                watched.extend(loaded.get(&access.memory).copied());
+            }
+            _ => {}
         });
         let is_start = |memory, value| !folds.contains(&(memory, value));
         stores.retain(|(memory, stored)| !stored.is_some_and(|stored| is_start(*memory, stored.value)));

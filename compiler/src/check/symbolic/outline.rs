@@ -287,15 +287,11 @@ impl Outline {
 
     /// Whether a statement in the loop `label`, whose other exits are `exits`, can leave that loop.
     pub fn leaves(&self, statement: &Statement, label: Label, exits: &BTreeSet<Option<Label>>) -> bool {
-        let mut found = false;
-        walk(std::slice::from_ref(statement), &mut |inner| {
-            found |= match inner.kind {
-                StatementKind::Break(target) if target == label => true,
-                StatementKind::Break(target) | StatementKind::Continue(target) => exits.contains(&Some(target)),
-                _ => matches!(inner.kind, StatementKind::Return),
-            };
-        });
-        found
+        any_statement(std::slice::from_ref(statement), &mut |inner| match inner.kind {
+            StatementKind::Break(target) if target == label => true,
+            StatementKind::Break(target) | StatementKind::Continue(target) => exits.contains(&Some(target)),
+            _ => matches!(inner.kind, StatementKind::Return),
+        })
     }
 
     pub fn summary(&self, statement: &Statement) -> &Summary {

@@ -4,7 +4,7 @@ use super::control::{Fault, Parting};
 use super::level::{Level, Origin};
 use crate::diagnostic::{Diagnostic, Tag};
 use crate::ir::tensor::TensorOp;
-use crate::ir::{Collective, Kernel, SiteId, Statement, StatementKind, WARP, walk};
+use crate::ir::{Collective, Kernel, SiteId, Statement, StatementKind, WARP, any_statement};
 
 pub(super) fn diagnostic(kernel: &Kernel, site: SiteId, op: Collective, fault: &Fault) -> Diagnostic {
     let call = &kernel.sites[site].text;
@@ -99,11 +99,9 @@ fn explain(kernel: &Kernel, origin: Origin) -> String {
 }
 
 fn stores_a_tile(kernel: &Kernel, site: SiteId) -> bool {
-    let mut found = false;
-    walk(&kernel.body, &mut |statement| {
-        found |= statement.site == site && matches!(statement.kind, StatementKind::Tensor { op: TensorOp::Claim, .. });
-    });
-    found
+    any_statement(&kernel.body, &mut |statement| {
+        statement.site == site && matches!(statement.kind, StatementKind::Tensor { op: TensorOp::Claim, .. })
+    })
 }
 
 fn repair(kernel: &Kernel, parting: Parting, needed: Level, op: Collective) -> String {

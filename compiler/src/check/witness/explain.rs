@@ -1,7 +1,7 @@
 //! Words a fault for the kernel's author.
 
 use super::repair;
-use super::replay::{AMPLE, Filling, Trial, Witness, calls, spans_grid};
+use super::replay::{AMPLE, Filling, Trial, Witness, spans_grid};
 use crate::check::arithmetic::{Definition, Level, Symbol};
 use crate::check::prover::Pair;
 use crate::check::symbolic::{Group, Trace};
@@ -275,7 +275,7 @@ pub fn clash(
     let within_block = if warp(a) == warp(b) { Group::Lanes(WARP) } else { Group::Block };
     let group = if across { Group::Grid } else { within_block };
     // Beside `last_block()`, a grid barrier would mend the race only by defeating its purpose.
-    let barrier = (!is_repeat(a, b) && went_on.is_none() && !(across && calls(kernel, Collective::LastBlock)))
+    let barrier = (!is_repeat(a, b) && went_on.is_none() && !(across && kernel.calls(Collective::LastBlock)))
         .then(|| repair::barrier(kernel, [first.statement, second.statement], group, passes))
         .flatten();
     let help = barrier.or_else(|| {

@@ -25,9 +25,7 @@ fn route(block: &Block, target: &Statement) -> Option<Route> {
 
 /// The lines that a statement of `block` covers in the function whose text that block is.
 fn lines(kernel: &Kernel, block: &Block, statement: &Statement) -> (u32, u32) {
-    let chain = |statement: &Statement| -> Vec<SiteId> {
-        std::iter::successors(Some(statement.site), |site| kernel.sites[*site].caller).collect()
-    };
+    let chain = |statement: &Statement| Vec::from_iter(kernel.call_chain(statement.site));
     let depth = block.iter().map(|statement| chain(statement).len()).min().unwrap_or(1);
     let sites = chain(statement);
     let site = &kernel.sites[sites[sites.len() - depth]];

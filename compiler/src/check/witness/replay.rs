@@ -6,7 +6,6 @@ use crate::check::symbolic::Trace;
 use crate::interpreter::{self, Act, Fault, Launch, Part, Simulation};
 use crate::ir::{
     ArgumentKind, Collective, Constant, Kernel, MAX_BUFFER_BYTES, MAX_GRID, Memory, MemoryId, Scalar, SiteId, Space,
-    StatementKind, walk,
 };
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -203,13 +202,5 @@ fn lay_out_views(kernel: &Kernel, launch: &mut Launch) -> Option<()> {
 
 /// Whether a block's course depends on all the others having run.
 pub fn spans_grid(kernel: &Kernel) -> bool {
-    calls(kernel, Collective::LastBlock) || calls(kernel, Collective::SyncGrid)
-}
-
-pub fn calls(kernel: &Kernel, wanted: Collective) -> bool {
-    let mut found = false;
-    walk(&kernel.body, &mut |statement| {
-        found |= matches!(statement.kind, StatementKind::Collective { op, .. } if op == wanted)
-    });
-    found
+    kernel.calls(Collective::LastBlock) || kernel.is_cooperative()
 }

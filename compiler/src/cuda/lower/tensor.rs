@@ -5,7 +5,7 @@ use crate::check::Target;
 use crate::ir::tensor::{RingId, TensorOp};
 use crate::ir::{
     Block, Collective, Expr, ExprKind, Kernel, Label, MemoryId, Position, Space, Statement, StatementKind, VariableId,
-    walk,
+    any_statement, walk,
 };
 use std::collections::BTreeSet;
 
@@ -13,9 +13,7 @@ use std::collections::BTreeSet;
 const MOST_CONSUMERS: u32 = 256;
 
 fn all(block: &Block, mut test: impl FnMut(&StatementKind) -> bool) -> bool {
-    let mut holds = true;
-    walk(block, &mut |statement| holds &= test(&statement.kind));
-    holds
+    !any_statement(block, &mut |statement| !test(&statement.kind))
 }
 
 /// Whether it is no collective but `sync_threads()` or one within a warp.

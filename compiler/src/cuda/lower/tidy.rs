@@ -1,6 +1,6 @@
 //! Makes a lowered body read as a person would have written it.
 
-use crate::ir::{Block, ExprKind, Label, Statement, StatementKind, VariableId, walk};
+use crate::ir::{Block, ExprKind, Label, Statement, StatementKind, VariableId, any_statement, walk};
 
 /// Calls `visit` on each mention of a variable in a statement's own expressions.
 pub(in crate::cuda) fn each_read(statement: &Statement, visit: &mut impl FnMut(VariableId)) {
@@ -65,6 +65,5 @@ pub(super) fn remove_breaks(body: &mut Block, label: Label) -> bool {
         any_left = remove_breaks(then, label) | remove_breaks(otherwise, label);
         unchanged -= 1;
     }
-    walk(&body[..unchanged], &mut |statement| any_left |= is_break(statement, label));
-    any_left
+    any_left || any_statement(&body[..unchanged], &mut |statement| is_break(statement, label))
 }

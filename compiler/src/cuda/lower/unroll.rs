@@ -1,7 +1,7 @@
 //! Finds the loops that are sure to gain from unrolling, and that NVRTC would unroll badly or not at all.
 
 use crate::check::ranges::Known;
-use crate::ir::{Counter, Expr, ExprKind, Kernel, Space, Statement, StatementKind, Unroll, walk};
+use crate::ir::{Counter, Expr, ExprKind, Kernel, Space, Statement, StatementKind, Unroll, any_statement};
 
 /// The most statements that a loop may grow to.
 const LONGEST: u64 = 2048;
@@ -12,14 +12,12 @@ pub(super) fn pays(kernel: &Kernel, counter: &Counter, body: &[Statement]) -> bo
         return false;
     }
     let mut is_counter = |expr: &Expr| *expr.kind() == ExprKind::Variable(counter.variable);
-    let mut found = false;
-    walk(body, &mut |statement| {
-        found |= statement.kind.access().is_some_and(|access| {
+    any_statement(body, &mut |statement| {
+        statement.kind.access().is_some_and(|access| {
             matches!(kernel.memories[access.memory].space, Space::Local | Space::Constant(_))
                 && access.terms.iter().any(|term| term.index.any(&mut is_counter))
-        });
-    });
-    found
+        })
+    })
 }
 
 /// Why a loop counts its trips down instead of testing its counter.

@@ -5,7 +5,7 @@ use super::code::Code;
 use super::expr::negated;
 use crate::check::Target;
 use crate::cuda::lower::Countdown;
-use crate::ir::{BinaryOp, Counter, Expr, Label, Scalar, Statement, StatementKind, Unroll, walk};
+use crate::ir::{BinaryOp, Counter, Expr, Label, Scalar, Statement, StatementKind, Unroll, any_statement};
 
 fn label_name(target: Target) -> String {
     match target {
@@ -144,11 +144,8 @@ impl Body<'_, '_> {
 }
 
 fn continues_from_inner_loop(block: &[Statement], label: Label) -> bool {
-    let mut found = false;
-    walk(block, &mut |statement| {
-        if let StatementKind::Loop { body, .. } = &statement.kind {
-            walk(body, &mut |inner| found |= Target::of(inner) == Some(Target::Head(label)));
-        }
-    });
-    found
+    any_statement(block, &mut |statement| {
+        matches!(&statement.kind, StatementKind::Loop { body, .. }
+            if any_statement(body, &mut |inner| Target::of(inner) == Some(Target::Head(label))))
+    })
 }

@@ -109,10 +109,7 @@ impl Parameters {
     }
 
     fn table(&mut self, id: MemoryId, memory: &Memory, bytes: &[u8]) {
-        let read = |ty: Scalar| {
-            let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |all, byte| all << 8 | i128::from(*byte));
-            bytes.chunks(ty.size() as usize).map(move |bytes| Constant::new(ty, number(bytes)))
-        };
+        let read = |ty: Scalar| bytes.chunks(ty.size() as usize).map(move |bytes| Constant::from_bytes(ty, bytes));
         let (name, element) = &mut self.memories[id.index()];
         // At file scope it must not meet a name of CUDA's own.
         name.insert_str(0, "wp_");

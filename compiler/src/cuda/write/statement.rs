@@ -6,7 +6,8 @@ use super::expr::negated;
 use crate::check::Target;
 use crate::cuda::names::string_literal;
 use crate::ir::{
-    Check, CheckKind, Collective, Expr, ExprKind, Scalar, ShuffleMode, Statement, StatementKind, VariableId, WARP, walk,
+    Check, CheckKind, Collective, Expr, ExprKind, Scalar, ShuffleMode, Statement, StatementKind, VariableId, WARP,
+    any_statement,
 };
 
 impl Body<'_, '_> {
@@ -27,14 +28,11 @@ impl Body<'_, '_> {
 
     /// Whether a failed check can make a thread leave within `statement`, though others wait for it.
     fn may_leave(&self, statement: &Statement) -> bool {
-        let mut found = false;
-        if self.lowered.survives_failure {
-            walk(std::slice::from_ref(statement), &mut |inner| match &inner.kind {
-                StatementKind::Loop { label, .. } => found |= self.lowered.watched.contains(label),
-                kind => found |= matches!(kind, StatementKind::Check(_)),
-            });
-        }
-        found
+        self.lowered.survives_failure
+            && any_statement(std::slice::from_ref(statement), &mut |inner| match &inner.kind {
+                StatementKind::Loop { label, .. } => self.lowered.watched.contains(label),
+                kind => matches!(kind, StatementKind::Check(_)),
+            })
     }
 
     /// A shuffle from a lane that has left is undefined, and proofs rest on its value. So then the others leave too.

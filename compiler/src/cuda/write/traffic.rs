@@ -1,7 +1,8 @@
 //! How a body uses its arguments and memories, and so which of its accesses NVRTC may move.
 
 use crate::ir::{
-    ArgumentId, AtomicOp, Collective, ExprKind, Kernel, MemoryId, Ordering, Space, Statement, StatementKind, walk,
+    ArgumentId, AtomicOp, Collective, ExprKind, Kernel, MemoryId, Ordering, Space, Statement, StatementKind,
+    walk_noting,
 };
 use std::collections::BTreeSet;
 
@@ -43,8 +44,9 @@ fn orders(statement: &Statement) -> bool {
 
 impl Traffic {
     pub fn of(kernel: &Kernel) -> Self {
-        let (mut traffic, mut stored) = (Traffic::default(), BTreeSet::new());
-        walk(&kernel.body, &mut |statement| {
+        let mut traffic = Traffic::default();
+        let note = |statement: &Statement, stored: &mut _| note_stores(kernel, statement, stored);
+        walk_noting(&kernel.body, note, |statement, stored| {
             let memory = statement.kind.access().map(|access| access.memory);
             traffic.accessed.extend(memory);
             for expr in statement.kind.expressions() {
@@ -66,14 +68,8 @@ impl Traffic {
                     }
                 }
                 StatementKind::Atomic { .. } => traffic.atomic.extend(memory),
-                StatementKind::Loop { body, .. } => {
-                    let mut by_last_trip = BTreeSet::new();
-                    walk(body, &mut |inner| note_stores(kernel, inner, &mut by_last_trip));
-                    stored.extend(by_last_trip);
-                }
                 _ => {}
             }
-            note_stores(kernel, statement, &mut stored);
             traffic.is_ordered |= orders(statement);
         });
         traffic

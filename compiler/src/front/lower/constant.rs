@@ -113,8 +113,7 @@ impl<'k> Machine<'k> {
     }
 
     fn read(&self, memory: usize, offset: u64, ty: Scalar) -> Option<Constant> {
-        let bytes = self.memories[memory].get(offset as usize..)?.get(..ty.size() as usize)?;
-        Some(Constant::new(ty, bytes.iter().rev().fold(0, |value, &byte| value << 8 | i128::from(byte))))
+        Constant::in_table(ty, &self.memories[memory], offset)
     }
 
     fn run(&mut self, block: &Block) -> Option<Flow> {

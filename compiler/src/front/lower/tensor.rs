@@ -4,7 +4,7 @@ use super::value::Value;
 use super::{Lowered, Lowerer};
 use crate::front::tree::{self, Head, TensorBuiltin, Ty};
 use crate::ir::tensor::{Accumulator, LINE_BYTES, Ring, TensorOp, Tile};
-use crate::ir::{Block, Expr, Id, Memory, MemoryId, Scalar, Space, Statement, StatementKind};
+use crate::ir::{Block, Expr, Id, Memory, MemoryId, Scalar, Space, Statement, StatementKind, any_statement};
 use std::ops::RangeInclusive;
 
 /// The side of a tile is one of these: 64 halves fill a line of the swizzle, and a copy takes at most 256 lines.
@@ -27,9 +27,8 @@ fn handle_of<T>(id: Id<T>) -> Value {
 /// Whether it ends, cannot fail and touches no memory.
 fn only_computes(block: &Block) -> bool {
     use StatementKind::*;
-    block.iter().all(|Statement { kind, .. }| {
-        matches!(kind, Assign { .. } | If { .. } | Scope { .. } | Break(_))
-            && kind.blocks().into_iter().all(only_computes)
+    !any_statement(block, &mut |statement| {
+        !matches!(statement.kind, Assign { .. } | If { .. } | Scope { .. } | Break(_))
     })
 }
 
